@@ -1,0 +1,58 @@
+export const MAX_ID = 2n ** 63n - 1n;
+
+/** The half-open run of IDs from `start` up to, but not including, `start + count`. */
+export interface IdRange {
+  readonly start: bigint;
+  readonly count: number;
+}
+
+export function lastOf(range: IdRange): bigint {
+  return range.start + BigInt(range.count - 1);
+}
+
+export function countOf(ranges: readonly IdRange[]): number {
+  let count = 0;
+  for (const range of ranges) count += range.count;
+  return count;
+}
+
+/** Every ID of the ranges, in order. */
+export function idsOf(ranges: readonly IdRange[]): BigInt64Array {
+  const ids = new BigInt64Array(countOf(ranges));
+  let filled = 0;
+  for (const { start, count } of ranges) {
+    for (let offset = 0; offset < count; offset++) ids[filled + offset] = start + BigInt(offset);
+    filled += count;
+  }
+  return ids;
+}
+
+/** The IDs of one fetch, given out from the front. */
+export class RangeQueue {
+  readonly size: number;
+  left: number;
+  private index = 0;
+  private offset = 0;
+
+  constructor(private readonly ranges: readonly IdRange[]) {
+    this.size = countOf(ranges);
+    this.left = this.size;
+  }
+
+  /** Removes `count` IDs, or all that are left if that is fewer, and appends them to `taken`. */
+  take(count: number, taken: IdRange[] = []): IdRange[] {
+    let wanted = count;
+    for (let range = this.ranges[this.index]; range && wanted > 0; range = this.ranges[this.index]) {
+      const part = Math.min(wanted, range.count - this.offset);
+      taken.push({ start: range.start + BigInt(this.offset), count: part });
+      wanted -= part;
+      this.left -= part;
+      this.offset += part;
+      if (this.offset === range.count) {
+        this.index++;
+        this.offset = 0;
+      }
+    }
+    return taken;
+  }
+}

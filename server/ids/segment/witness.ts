@@ -1,0 +1,22 @@
+/** A key's high-water mark. */
+export interface Mark {
+  /** No ID above this has been used. */
+  readonly value: bigint;
+  /** How the key turns counter values into IDs: see `formOf`. */
+  readonly form: string;
+  readonly version: number;
+  /** Some node has asked for a turn. */
+  readonly turnAsked: boolean;
+}
+
+/** A second store that remembers how far each counter has come, in case the first one forgets. */
+export interface Witness {
+  /** Fails unless marks can be read now. */
+  check(): Promise<void>;
+  read(name: string): Promise<Mark | undefined>;
+  /** Compare-and-set: writes the mark only if it is still `seen`. */
+  swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean>;
+  /** Asks other nodes to hold back from a key that has a mark. False if another node asked first. */
+  askTurn(name: string): Promise<boolean>;
+  endTurn(name: string): Promise<void>;
+}

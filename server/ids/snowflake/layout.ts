@@ -1,0 +1,103 @@
+import { LeafmintError } from '../../../client/core/errors.js';
+
+/** From the top bit down, an ID holds its time, datacenter, worker and sequence. */
+export interface LayoutSpec {
+  readonly epochMs: number;
+  /** How long one value of the time field lasts. */
+  readonly tickMs: number;
+  readonly timeBits: number;
+  /** The whole worker field, of which the datacenter takes the top `datacenterBits`. */
+  readonly workerBits: number;
+  readonly datacenterBits: number;
+  readonly sequenceBits: number;
+}
+
+const EPOCH_2026_MS = Date.UTC(2026, 0, 1);
+
+export const PRESETS = {
+  /** Twitter's and Leaf's: 69 years from 2010. */
+  default: { epochMs: 1288834974657, tickMs: 1, timeBits: 41, workerBits: 10, datacenterBits: 0, sequenceBits: 12 },
+  /** 278 years, at a quarter of the rate. */
+  long: { epochMs: EPOCH_2026_MS, tickMs: 1, timeBits: 43, workerBits: 10, datacenterBits: 0, sequenceBits: 10 },
+  /** 87 years in 53 bits, which a JavaScript or JSON number holds exactly. */
+  js: { epochMs: EPOCH_2026_MS, tickMs: 10, timeBits: 38, workerBits: 6, datacenterBits: 0, sequenceBits: 9 },
+} as const satisfies Record<string, LayoutSpec>;
+
+export interface DecodedId {
+  timeMs: number;
+  /** RFC 3339. */
+  time: string;
+  datacenter: number;
+  worker: number;
+  sequence: number;
+}
+
+const LAST_DATE_MS = 8.64e15;
+
+export class Layout {
+  readonly idsPerTick: number;
+  readonly ticks: number;
+  /** How many workers one datacenter has. */
+  readonly workers: number;
+  readonly datacenters: number;
+  private readonly workerShift: bigint;
+  private readonly timeShift: bigint;
+
+  constructor(readonly spec: LayoutSpec) {
+    const { epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits } = spec;
+    checkWithin('the epoch in ms', epochMs, 0, LAST_DATE_MS);
+    checkWithin('the time unit in ms', tickMs, 1, 1_000);
+    checkWithin('time bits', timeBits, 1, 52);
+    checkWithin('worker bits', workerBits, 0, 16);
+    checkWithin('datacenter bits', datacenterBits, 0, workerBits);
+    checkWithin('sequence bits', sequenceBits, 0, 22);
+    checkWithin('time, worker and sequence bits together', timeBits + workerBits + sequenceBits, 1, 63);
+    this.idsPerTick = 2 ** sequenceBits;
+    this.ticks = 2 ** timeBits;
+    this.workers = 2 ** (workerBits - datacenterBits);
+    this.datacenters = 2 ** datacenterBits;
+    this.workerShift = BigInt(sequenceBits);
+    this.timeShift = BigInt(workerBits + sequenceBits);
+    checkWithin('the last time of the layout in ms', this.startOf(this.ticks), 0, LAST_DATE_MS);
+  }
+
+  /** The tick that the time falls in. */
+  tickAt(timeMs: number): number {
+    return Math.floor((timeMs - this.spec.epochMs) / this.spec.tickMs);
+  }
+
+  startOf(tick: number): number {
+    return this.spec.epochMs + tick * this.spec.tickMs;
+  }
+
+  encode(tick: number, datacenter: number, worker: number, sequence: number): bigint {
+    const belowTime = (datacenter * this.workers + worker) * this.idsPerTick + sequence;
+    return (BigInt(tick) << this.timeShift) + BigInt(belowTime);
+  }
+
+  decode(id: bigint): DecodedId {
+    if (id < 0n || id >> this.timeShift >= this.ticks) {
+      throw new LeafmintError('INVALID_ARGUMENT', `${id} is not an ID of the layout ${this}`);
+    }
+    const timeMs = this.startOf(Number(id >> this.timeShift));
+    const workerField = Number(BigInt.asUintN(this.spec.workerBits, id >> this.workerShift));
+    return {
+      timeMs,
+      time: new Date(timeMs).toISOString(),
+      datacenter: Math.floor(workerField / this.workers),
+      worker: workerField % this.workers,
+      sequence: Number(BigInt.asUintN(this.spec.sequenceBits, id)),
+    };
+  }
+
+  /** Stores record this text, and nodes compare it, so its form is part of the storage format. */
+  toString(): string {
+    const { epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits } = this.spec;
+    return `bits=${timeBits},${workerBits},${sequenceBits} datacenter-bits=${datacenterBits} unit=${tickMs}ms epoch=${epochMs}`;
+  }
+}
+
+function checkWithin(what: string, value: number, least: number, most: number): void {
+  if (Number.isInteger(value) && value >= least && value <= most) return;
+  throw new LeafmintError('INVALID_ARGUMENT', `${what} must be from ${least} to ${most} (got ${value})`);
+}
