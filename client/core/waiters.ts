@@ -72,6 +72,6 @@ export class Waiters<Ask, Answer> {
   }
 }
 
-function cancelled(signal: AbortSignal | undefined): LeafmintError {
+export function cancelled(signal: AbortSignal | undefined): LeafmintError {
   return new LeafmintError('CANCELLED', 'the call was cancelled', { cause: signal?.reason });
 }
