@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import ms from 'ms';
+import { LeafmintError } from '../../client/core/errors.js';
+import { MAX_ID } from '../../client/core/ranges.js';
+
+/** Node's timers overflow a little above this. */
+const MAX_DURATION_MS = 24 * 24 * 3_600_000;
+const MAX_PORT = 65_535;
+const HOST_PORT = /^(?:\[(?<ipv6>[\da-f:.]+(?:%\w+)?)\]|(?<name>[\w.-]+)):(?<port>\d{1,5})$/i;
+const ON = ['1', 'true', 'yes', 'on'];
+const OFF = ['', '0', 'false', 'no', 'off'];
+
+/** An option that is also a variable: `--data-dir` is LEAFMINT_DATA_DIR. The flag wins. */
+export function envOption(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`LEAFMINT_${option.name().replaceAll('-', '_').toUpperCase()}`);
+}
+
+/** Commander turns a switch on whenever its variable is set, even to "false". This reads the value instead. */
+export function readSwitchVariables(command: Command): void {
+  for (const option of command.options) {
+    const name = option.attributeName();
+    if (!option.envVar || !option.isBoolean() || command.getOptionValueSource(name) !== 'env') continue;
+    const value = (process.env[option.envVar] ?? '').trim().toLowerCase();
+    if (!ON.includes(value) && !OFF.includes(value)) {
+      throw new LeafmintError('INVALID_ARGUMENT', `${option.envVar} must be true or false`);
+    }
+    command.setOptionValueWithSource(name, ON.includes(value), 'env');
+  }
+}
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => Number(integerWithin(text, BigInt(least), BigInt(most)));
+}
+
+/** Exact, from 0 to 2^63 - 1. */
+export function bigInteger(text: string): bigint {
+  return integerWithin(text, 0n, MAX_ID);
+}
+
+function integerWithin(text: string, least: bigint, most: bigint): bigint {
+  const value = /^[+-]?\d+$/.test(text.trim()) ? BigInt(text) : undefined;
+  if (value !== undefined && value >= least && value <= most) return value;
+  throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}, in digits only.`);
+}
+
+/** In milliseconds. A bare number other than 0 is refused, since it could as well mean seconds. */
+export function duration(text: string): number {
+  const trimmed = text.trim();
+  const durationMs = /^0$|[a-z]$/i.test(trimmed) ? ms(trimmed as ms.StringValue) : Number.NaN;
+  if (durationMs >= 0 && durationMs <= MAX_DURATION_MS) return Math.ceil(durationMs);
+  throw new InvalidArgumentError('It must be a duration with a unit, such as 500ms, 5s or 2m, of at most 24 days.');
+}
+
+/** In any letter case. */
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
+  return (text) => {
+    const choice = choices.find((each) => each.toLowerCase() === text.trim().toLowerCase());
+    if (choice !== undefined) return choice;
+    throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
+  };
+}
+
+export interface HostPort {
+  /** An IPv6 address is without its brackets. */
+  readonly host: string;
+  /** 0 asks a listener for any free port. */
+  readonly port: number;
+  /** The two together, as gRPC and URLs take them. */
+  readonly address: string;
+}
+
+export function hostPort(text: string): HostPort {
+  const address = text.trim();
+  const { ipv6, name, port } = HOST_PORT.exec(address)?.groups ?? {};
+  const host = ipv6 ?? name;
+  if (host && Number(port) <= MAX_PORT) return { host, port: Number(port), address };
+  throw new InvalidArgumentError('It must be HOST:PORT, such as 127.0.0.1:7410 or [::1]:7410.');
+}
+
+/** A UTF-8 file without its BOM. `what` names it in an error, as in "the token file". */
+export function readTextFile(path: string, what: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (cause) {
+    const { code, errno = 0, message } = cause as NodeJS.ErrnoException;
+    const notText = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    const reason = notText ? 'it is not UTF-8 text' : (getSystemErrorMap().get(errno)?.[1] ?? message);
+    throw new LeafmintError('INVALID_ARGUMENT', `cannot read ${what} ${JSON.stringify(path)}: ${reason}`, { cause });
+  }
+}
