@@ -1,0 +1,6 @@
+import { tempDir } from './temp.js';
+
+/** Test workers are killed rather than left to exit, so their files go under a directory that the runner removes. */
+export function setup(): void {
+  process.env.TMPDIR = tempDir('run');
+}
