@@ -1,0 +1,93 @@
+import { LeafmintError } from '../../client/core/errors.js';
+import { countOf, type IdRange } from '../../client/core/ranges.js';
+import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../client/core/requests.js';
+import type { WaitOptions } from '../../client/core/waiters.js';
+import type { Segments } from './segment/segments.js';
+import type { Snowflake } from './snowflake/snowflake.js';
+import type { Supply } from './supply.js';
+
+/** Across all keys; each key has a lower limit of its own. */
+export const MAX_WAITING_CALLS = 20_000;
+/** For a caller that sets no deadline. */
+const LONGEST_WAIT_MS = 30_000;
+
+const HOW_TO_TURN_ON: Record<Mode, string> = {
+  segment: 'segment IDs are off on this server: start it with --mysql or --redis',
+  snowflake: 'Snowflake IDs are off on this server: start it with --zookeeper or --worker-id',
+};
+
+export interface IdRequest {
+  mode: Mode;
+  /** Ignored for Snowflake. */
+  key: string;
+  count: number;
+}
+
+/** The allocators as the transports see them: it checks a request and routes it to its supply. */
+export class Mint {
+  readonly issued: Record<Mode, number> = { segment: 0, snowflake: 0 };
+  waitingCalls = 0;
+
+  /** A mode that is off has no allocator. */
+  constructor(
+    readonly segments: Segments | undefined,
+    readonly snowflake: Snowflake | undefined,
+  ) {}
+
+  /** The fast path: exactly `count` IDs if they are at hand. It never throws: `issue` says what is wrong. */
+  tryIssue(mode: Mode, key: string, count: number): IdRange[] | undefined {
+    if (!(count >= 1 && count <= MAX_BATCH)) return undefined;
+    const ranges = (mode === 'segment' ? this.segments?.find(key) : this.snowflake)?.tryTake(count);
+    if (ranges) this.issued[mode] += count;
+    return ranges;
+  }
+
+  /** Exactly `count` IDs. */
+  async issue(request: IdRequest, signal?: AbortSignal): Promise<IdRange[]> {
+    checkCount(request.count, MAX_BATCH);
+    return this.draw(request, signal, (supply, options) => supply.take(request.count, options));
+  }
+
+  /** From one to `count` IDs. */
+  async lease(request: IdRequest, immediate: boolean, signal?: AbortSignal): Promise<IdRange[]> {
+    checkCount(request.count, MAX_LEASE);
+    return this.draw(request, signal, (supply, options) => supply.lease(request.count, { ...options, immediate }));
+  }
+
+  segmentsOrFail(): Segments {
+    if (this.segments) return this.segments;
+    throw new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.segment);
+  }
+
+  snowflakeOrFail(): Snowflake {
+    if (this.snowflake) return this.snowflake;
+    throw new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.snowflake);
+  }
+
+  /** Fails every waiting and later call, and gives the unused Snowflake time back. */
+  async close(): Promise<void> {
+    const error = new LeafmintError('UNAVAILABLE', 'the server is shutting down');
+    this.segments?.close(error);
+    await this.snowflake?.close(error);
+  }
+
+  private async draw(
+    { mode, key }: IdRequest,
+    signal: AbortSignal | undefined,
+    take: (supply: Supply, options: WaitOptions) => Promise<IdRange[]>,
+  ): Promise<IdRange[]> {
+    if (this.waitingCalls >= MAX_WAITING_CALLS) {
+      throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_WAITING_CALLS} calls are already waiting on this server`);
+    }
+    this.waitingCalls++;
+    try {
+      const options = { signal, timeoutMs: LONGEST_WAIT_MS };
+      const supply = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
+      const ranges = await take(supply, options);
+      this.issued[mode] += countOf(ranges);
+      return ranges;
+    } finally {
+      this.waitingCalls--;
+    }
+  }
+}

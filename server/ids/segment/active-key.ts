@@ -1,0 +1,115 @@
+import type { Clock } from '../../../client/core/clock.js';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { countOf, type IdRange, lastOf } from '../../../client/core/ranges.js';
+import { quote } from '../../../client/core/requests.js';
+import type { WaitOptions } from '../../../client/core/waiters.js';
+import type { Report } from '../events.js';
+import type { LeaseOptions, Supply } from '../supply.js';
+import type { KeyRecord } from './counter-store.js';
+import type { KeyReader } from './key-reader.js';
+import { formOf, keyNotFound, keyRefused, leftOf, refusalOf, withinBounds } from './key-rules.js';
+import type { Ledger } from './ledger.js';
+
+const MAX_TRIES = 10;
+
+export interface KeyContext {
+  readonly clock: Clock;
+  readonly reader: KeyReader;
+  readonly ledger: Ledger;
+  readonly report: Report;
+}
+
+/** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
+export interface KeySupply extends Supply {
+  /** How full each buffer is, the current one first. */
+  readonly levels: { size: number; left: number }[];
+  /** The stored key was changed. */
+  changed(): void;
+  close(error: LeafmintError): void;
+}
+
+/** A key that this node serves: its latest stored state, and the one way in which ranges of it are reserved. */
+export class ActiveKey implements Supply {
+  readonly supply: KeySupply;
+  /** How many IDs this node has given out. */
+  issued = 0;
+  /** Why nothing may be issued now, not even from stock. */
+  refusal: LeafmintError | undefined;
+
+  constructor(
+    public record: KeyRecord,
+    private readonly context: KeyContext,
+    makeSupply: (key: ActiveKey) => KeySupply,
+  ) {
+    this.supply = makeSupply(this);
+  }
+
+  tryTake(count: number): IdRange[] | undefined {
+    const ranges = this.refusal ? undefined : this.supply.tryTake(count);
+    if (ranges) this.issued += count;
+    return ranges;
+  }
+
+  async take(count: number, options: WaitOptions): Promise<IdRange[]> {
+    if (this.refusal) throw this.refusal;
+    return this.count(await this.supply.take(count, options));
+  }
+
+  async lease(most: number, options: LeaseOptions): Promise<IdRange[]> {
+    if (this.refusal) throw this.refusal;
+    return this.count(await this.supply.lease(most, options));
+  }
+
+  /** Reads the key again, and takes on whatever has changed. */
+  async refresh(): Promise<void> {
+    const before = this.record;
+    const record = await this.context.reader.read(before.name);
+    const wasRefused = this.refusal !== undefined;
+    this.refusal = record ? (refusalOf(record) ?? changeOfKind(before, record)) : keyNotFound(before.name);
+    if (!record || this.refusal) return;
+    const boundsMoved = record.max !== this.record.max || record.floor !== this.record.floor;
+    this.record = record;
+    if (wasRefused || boundsMoved) this.supply.changed();
+  }
+
+  /**
+   * Reserves as many values as `plan` asks for, given how many are left; none, if it asks for none.
+   * A failure loses whatever the stores may have reserved: that is a gap, never a repeat.
+   */
+  async reserve(plan: (left: number) => number): Promise<IdRange[]> {
+    const { clock, ledger, report } = this.context;
+    const { name } = this.record;
+    const startedMs = clock.monotonicMs();
+    try {
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        if (this.refusal) throw this.refusal;
+        const count = plan(leftOf(this.record));
+        if (count === 0) return [];
+        const range = await ledger.reserve(this.record, count);
+        if (range) {
+          this.record = { ...this.record, assigned: lastOf(range) };
+          report({ type: 'refilled', key: name, count, tookMs: clock.monotonicMs() - startedMs });
+          return withinBounds(this.record, [range]);
+        }
+        await this.refresh();
+      }
+      throw new LeafmintError('UNAVAILABLE', `the store kept refusing to advance key ${quote(name)}`);
+    } catch (error) {
+      report({ type: 'refill-failed', key: name, error: LeafmintError.from(error) });
+      throw error;
+    }
+  }
+
+  private count(ranges: IdRange[]): IdRange[] {
+    this.issued += countOf(ranges);
+    return ranges;
+  }
+}
+
+function changeOfKind(before: KeyRecord, after: KeyRecord): LeafmintError | undefined {
+  if (before.strict === after.strict && formOf(before) === formOf(after)) return undefined;
+  return keyRefused(
+    after.name,
+    'has had its strict or scramble settings changed, which must never happen: restore them',
+  );
+}

@@ -1,0 +1,58 @@
+import type { Clock } from '../../../client/core/clock.js';
+import type { LeafmintError } from '../../../client/core/errors.js';
+import type { IdRange } from '../../../client/core/ranges.js';
+import { Stock, type StockPolicy } from '../../../client/core/stock.js';
+import type { WaitOptions } from '../../../client/core/waiters.js';
+import { PATIENCE } from '../supply.js';
+import type { ActiveKey, KeySupply } from './active-key.js';
+import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
+
+/** Ten minutes of stock, judged on at least a second of demand. */
+const POLICY: StockPolicy = { ...PATIENCE, coverMs: 600_000, maxGrowth: 600 };
+
+/** A plain key: IDs come from a double buffer that is refilled ahead of need. */
+export class BufferedSupply implements KeySupply {
+  private readonly stock: Stock;
+
+  constructor(
+    private readonly key: ActiveKey,
+    clock: Clock,
+  ) {
+    this.stock = new Stock(clock, POLICY, (wanted) => this.fetch(wanted));
+  }
+
+  get levels(): KeySupply['levels'] {
+    return this.stock.levels;
+  }
+
+  tryTake(count: number): IdRange[] | undefined {
+    return this.stock.tryTake(count, count);
+  }
+
+  take(count: number, options: WaitOptions): Promise<IdRange[]> {
+    return this.stock.take(count, count, options);
+  }
+
+  lease(most: number, options: WaitOptions): Promise<IdRange[]> {
+    const { record } = this.key;
+    return this.stock.take(1, Math.min(most, portionOf(record, leftOf(record) + this.stock.size)), options);
+  }
+
+  changed(): void {
+    this.stock.retain((ranges) => withinBounds(this.key.record, ranges));
+    this.stock.retry();
+  }
+
+  close(error: LeafmintError): void {
+    this.stock.close(error);
+  }
+
+  private async fetch(wanted: number): Promise<IdRange[]> {
+    await this.key.refresh();
+    return this.key.reserve((left) => {
+      const { record } = this.key;
+      if (left === 0) throw keyUsedUp(record);
+      return Math.min(Math.max(wanted, record.step), portionOf(record, left), left);
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { type IdRange, lastOf } from '../../../client/core/ranges.js';
+import { quote } from '../../../client/core/requests.js';
+import type { KeyRecord, KeySettings } from './counter-store.js';
+import { MIN_DOMAIN } from './permutation.js';
+
+export const MAX_STEP = 1_000_000_000;
+/** Keeps every count exact as a number, however fast IDs are drawn. */
+const MAX_FETCH = 1_000_000_000_000;
+
+/** Why a key's values make no sense, if they do not. */
+export function defectOf(key: KeyRecord): string | undefined {
+  const { step, maxStep, scramble } = key;
+  if (key.defect) return key.defect;
+  if (key.assigned < 0n) return `assigned_index is negative (${key.assigned})`;
+  if (!Number.isInteger(step) || step < 1 || step > MAX_STEP) return `step must be from 1 to ${MAX_STEP} (got ${step})`;
+  if (maxStep !== 0 && !(maxStep >= step)) return `the maximum step (${maxStep}) is below the step (${step})`;
+  if (!scramble) return undefined;
+  if (key.strict) return 'a key cannot be both strict and scrambled, since scrambled IDs have no order';
+  if (scramble.first < 1n || scramble.last - scramble.first + 1n < MIN_DOMAIN) {
+    return `a scrambled key must span at least ${MIN_DOMAIN} IDs`;
+  }
+  return /^[0-9a-f]{64}$/.test(scramble.secret) ? undefined : 'the scramble secret is damaged';
+}
+
+/** Why the key may issue nothing now, not even from stock. */
+export function refusalOf(key: KeyRecord): LeafmintError | undefined {
+  const defect = defectOf(key);
+  if (defect) return keyRefused(key.name, `is stored wrongly: ${defect}`);
+  if (key.disabled) return keyRefused(key.name, 'is disabled');
+  if (!key.halted) return undefined;
+  return keyRefused(
+    key.name,
+    'is halted because its counter went back: run `leafmint keys advance` past every ID in use',
+  );
+}
+
+export function keyRefused(name: string, reason: string): LeafmintError {
+  return new LeafmintError('FAILED_PRECONDITION', `key ${quote(name)} ${reason}`);
+}
+
+export function keyNotFound(name: string): LeafmintError {
+  return new LeafmintError('NOT_FOUND', `there is no key ${quote(name)}: create it with \`leafmint keys create\``);
+}
+
+export function keyUsedUp(key: KeyRecord): LeafmintError {
+  return new LeafmintError(
+    'OUT_OF_RANGE',
+    `key ${quote(key.name)} has too few IDs left: its last is ${ceilingOf(key)}`,
+  );
+}
+
+/** How the key turns counter values into IDs. IDs of two forms can collide, so a key never changes its form. */
+export function formOf({ scramble }: KeySettings): string {
+  if (!scramble) return 'plain';
+  return createHash('sha256').update(`${scramble.secret} ${scramble.first} ${scramble.last}`).digest('hex');
+}
+
+/** No counter value at or below this may be used. */
+export function floorOf({ floor, scramble }: KeyRecord): bigint {
+  return scramble && scramble.first > floor ? scramble.first - 1n : floor;
+}
+
+/** No counter value above this may be used. */
+export function ceilingOf({ max, scramble }: KeyRecord): bigint {
+  return scramble && scramble.last < max ? scramble.last : max;
+}
+
+/** How many values are not yet reserved. It is exact whenever it is small enough to limit a fetch. */
+export function leftOf(key: KeyRecord): number {
+  return Math.max(0, Number(ceilingOf(key) - key.assigned));
+}
+
+/** The most that one fetch or lease may take: the step, and beyond it no more than 1% of what is left. */
+export function portionOf({ step, maxStep }: KeySettings, left: number): number {
+  return Math.max(step, Math.min(Math.floor(left / 100), maxStep || Infinity, MAX_FETCH));
+}
+
+/** The parts of the ranges that lie between the key's floor and ceiling. */
+export function withinBounds(key: KeyRecord, ranges: readonly IdRange[]): IdRange[] {
+  const [floor, ceiling] = [floorOf(key), ceilingOf(key)];
+  return ranges.flatMap((range) => {
+    const start = range.start > floor ? range.start : floor + 1n;
+    const last = lastOf(range) < ceiling ? lastOf(range) : ceiling;
+    return start <= last ? [{ start, count: Number(last - start) + 1 }] : [];
+  });
+}

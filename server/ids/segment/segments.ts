@@ -1,0 +1,127 @@
+import type { Clock } from '../../../client/core/clock.js';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { checkKeyName } from '../../../client/core/requests.js';
+import type { WaitOptions } from '../../../client/core/waiters.js';
+import type { Report } from '../events.js';
+import { StoreHealth } from '../store-health.js';
+import { PATIENCE } from '../supply.js';
+import { ActiveKey, type KeyContext, type KeySupply } from './active-key.js';
+import { BufferedSupply } from './buffered-supply.js';
+import type { CounterStore } from './counter-store.js';
+import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
+import { keyNotFound, refusalOf } from './key-rules.js';
+import type { Ledger } from './ledger.js';
+import { Permutation } from './permutation.js';
+import { ScrambledSupply, Slicer } from './scrambled-supply.js';
+import { StrictSupply } from './strict-supply.js';
+
+export const MAX_ACTIVE_KEYS = 1_000_000;
+const POLL_EVERY_MS = 2_000;
+
+export interface SegmentsOptions {
+  counters: CounterStore;
+  ledger: Ledger;
+  clock: Clock;
+  report: Report;
+}
+
+/** The keys that this node serves. It opens each on first use, and keeps them in step with the store. */
+export class Segments {
+  readonly counters: CounterStore;
+  readonly ledger: Ledger;
+  readonly health: StoreHealth;
+  private readonly active = new Map<string, ActiveKey>();
+  private readonly context: KeyContext;
+  /** Apart from the reader of active keys, so that a flood of unknown keys cannot hold up a refill. */
+  private readonly lookups: KeyReader;
+  private readonly slicer: Slicer;
+  private revision: string | undefined;
+  private cancelPoll: (() => void) | undefined;
+  private closedWith: LeafmintError | undefined;
+
+  constructor({ counters, ledger, clock, report }: SegmentsOptions) {
+    this.counters = counters;
+    this.ledger = ledger;
+    this.health = new StoreHealth('segment', report);
+    this.context = { clock, ledger, report, reader: new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS) };
+    this.lookups = new KeyReader(counters, clock, PATIENCE.maxWaiters);
+    this.slicer = new Slicer(clock);
+  }
+
+  /** Every key that has been asked for since the node started. */
+  get keys(): ReadonlyMap<string, ActiveKey> {
+    return this.active;
+  }
+
+  /** The stores answer, or there is stock to ride out their absence. */
+  get canIssue(): boolean {
+    if (this.closedWith) return false;
+    if (!this.health.failure) return true;
+    for (const key of this.active.values()) if (!key.refusal && key.supply.levels.length > 0) return true;
+    return false;
+  }
+
+  /** Checks the stores, now and from now on. */
+  async start(): Promise<void> {
+    await this.poll();
+    if (this.closedWith) return;
+    this.cancelPoll = this.context.clock.after(POLL_EVERY_MS, () => void this.start());
+  }
+
+  find(name: string): ActiveKey | undefined {
+    return this.active.get(name);
+  }
+
+  async open(name: string, options?: WaitOptions): Promise<ActiveKey> {
+    return this.active.get(name) ?? this.lookUp(name, options);
+  }
+
+  close(error: LeafmintError): void {
+    this.closedWith = error;
+    this.cancelPoll?.();
+    this.lookups.close(error);
+    this.context.reader.close(error);
+    for (const key of this.active.values()) key.supply.close(error);
+  }
+
+  private async lookUp(name: string, options?: WaitOptions): Promise<ActiveKey> {
+    checkKeyName(name);
+    const record = await this.lookups.read(name, options);
+    const opened = this.active.get(name);
+    if (opened) return opened;
+    if (!record) throw keyNotFound(name);
+    const refusal = this.closedWith ?? refusalOf(record);
+    if (refusal) throw refusal;
+    if (this.active.size >= MAX_ACTIVE_KEYS) {
+      throw new LeafmintError('RESOURCE_EXHAUSTED', `this server already serves ${MAX_ACTIVE_KEYS} keys`);
+    }
+    const key = new ActiveKey(record, this.context, (key) => this.supplyFor(key));
+    this.active.set(name, key);
+    return key;
+  }
+
+  private supplyFor(key: ActiveKey): KeySupply {
+    const { strict, scramble } = key.record;
+    if (strict) return new StrictSupply(key, this.context.clock);
+    const buffered = new BufferedSupply(key, this.context.clock);
+    return scramble ? new ScrambledSupply(buffered, new Permutation(scramble), this.slicer) : buffered;
+  }
+
+  private async poll(): Promise<void> {
+    const outcomes = await Promise.allSettled([this.followChanges(), this.ledger.check()]);
+    const failed = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (this.closedWith) return;
+    if (failed) this.health.failed(LeafmintError.from(failed.reason));
+    else this.health.succeeded();
+  }
+
+  private async followChanges(): Promise<void> {
+    const revision = await this.counters.revision();
+    if (revision === this.revision) return;
+    const keys = [...this.active.values()];
+    for (let at = 0; at < keys.length; at += MAX_NAMES_PER_READ) {
+      await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map((key) => key.refresh()));
+    }
+    this.revision = revision;
+  }
+}

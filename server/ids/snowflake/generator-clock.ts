@@ -1,0 +1,64 @@
+import type { Clock } from '../../../client/core/clock.js';
+import { LeafmintError } from '../../../client/core/errors.js';
+import type { Report } from '../events.js';
+
+/** A wall clock further than this from the store's is wrong. */
+export const MAX_SKEW_MS = 60_000;
+/** Less than this is rounding between the two clocks. */
+const SMALLEST_STEP_MS = 3;
+
+/**
+ * The time that Snowflake IDs carry. It runs on the monotonic clock, so it never steps back, and it follows the
+ * wall clock forward only while the store's clock bears that out. Uniqueness does not rest on it.
+ */
+export class GeneratorClock {
+  private offsetMs = Number.NaN;
+  private lastWallOffsetMs = Number.NaN;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly report: Report,
+  ) {}
+
+  /** NaN until the first `follow` has succeeded. */
+  nowMs(): number {
+    return this.clock.monotonicMs() + this.offsetMs;
+  }
+
+  /** Compares the wall clock with the store's, follows it if they agree, and returns the store's time. */
+  async follow(readStoreMs: () => Promise<number>): Promise<number> {
+    const askedMs = this.clock.monotonicMs();
+    const storeMs = await readStoreMs();
+    // In this order, a pause between the two readings can only make the offset too low, which is harmless.
+    const wallMs = this.clock.wallMs();
+    const answeredMs = this.clock.monotonicMs();
+    const wallOffsetMs = wallMs - answeredMs;
+    // The store read its clock at some moment between asking and answering.
+    const skewMs = wallMs < storeMs ? wallMs - storeMs : Math.max(0, wallOffsetMs + askedMs - storeMs);
+    const trusted = Math.abs(skewMs) <= MAX_SKEW_MS;
+
+    if (Number.isNaN(this.offsetMs)) {
+      if (!trusted) throw wrongClock(skewMs, "the store's clock");
+      this.offsetMs = wallOffsetMs;
+    }
+    const followed = trusted && wallOffsetMs > this.offsetMs;
+    if (followed) this.offsetMs = wallOffsetMs;
+
+    const stepMs = Math.round(wallOffsetMs - this.lastWallOffsetMs);
+    if (Math.abs(stepMs) >= SMALLEST_STEP_MS) this.report({ type: 'clock-step', stepMs, followed });
+    this.lastWallOffsetMs = wallOffsetMs;
+    return storeMs;
+  }
+
+  /** Moves forward to a time that an earlier process is known to have reached. */
+  catchUp(timeMs: number): void {
+    const behindMs = timeMs - this.nowMs();
+    if (behindMs > MAX_SKEW_MS) throw wrongClock(-behindMs, 'the time that this worker ID has already used');
+    if (behindMs > 0) this.offsetMs += behindMs;
+  }
+}
+
+function wrongClock(skewMs: number, reference: string): LeafmintError {
+  const distance = `${Math.round(Math.abs(skewMs) / 1000)} s ${skewMs > 0 ? 'ahead of' : 'behind'}`;
+  return new LeafmintError('FAILED_PRECONDITION', `this host's clock is ${distance} ${reference}: correct it`);
+}

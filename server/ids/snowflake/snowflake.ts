@@ -1,0 +1,153 @@
+import type { Clock } from '../../../client/core/clock.js';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { countOf, type IdRange } from '../../../client/core/ranges.js';
+import { Waiters, type WaitOptions } from '../../../client/core/waiters.js';
+import { PATIENCE, type Supply } from '../supply.js';
+import type { Layout } from './layout.js';
+import { MAX_LEAD_MS, type Reservation } from './reservation.js';
+
+/** Large requests stop short of the full lead, so that small ones always find room. */
+const BULK_LEAD_MS = 80;
+/** A lease waits for this much time's worth of IDs, so that a busy client is not sent a trickle of small ones. */
+const SMALLEST_LEASE_MS = 20;
+
+interface Ask {
+  least: number;
+  most: number;
+  /** A request may need more IDs than the lead holds, so it gathers them as time passes. */
+  ranges: IdRange[];
+  gathered: number;
+}
+
+/**
+ * The Snowflake generator. Its cursor, a tick and a sequence number, only moves forward, and gives out only ticks
+ * that lie wholly inside the reservation's grant. No other process has those ticks for this worker ID.
+ */
+export class Snowflake implements Supply {
+  private worker = -1;
+  private tick = -1;
+  private sequence = 0;
+  /** No ID carries this time or a later one. */
+  private usedUntilMs = 0;
+  private readonly waiters: Waiters<Ask, IdRange[]>;
+  private cancelTimer: (() => void) | undefined;
+  private closedWith: LeafmintError | undefined;
+
+  constructor(
+    readonly layout: Layout,
+    readonly datacenter: number,
+    readonly reservation: Reservation,
+    private readonly clock: Clock,
+  ) {
+    this.waiters = new Waiters(clock, PATIENCE.maxWaiters);
+  }
+
+  /** How long IDs can still be issued if the store never answers again. */
+  get headroomMs(): number {
+    const { grant, time } = this.reservation;
+    return grant ? Math.max(0, this.layout.startOf(this.layout.tickAt(grant.untilMs)) - time.nowMs()) : 0;
+  }
+
+  get canIssue(): boolean {
+    return this.headroomMs > 0 && !this.obstacle();
+  }
+
+  /** Why waiting for IDs is no use, if it is not. */
+  obstacle(): LeafmintError | undefined {
+    if (this.closedWith) return this.closedWith;
+    const nowTick = this.layout.tickAt(this.reservation.time.nowMs());
+    if (nowTick < 0) return new LeafmintError('FAILED_PRECONDITION', "the clock is before the layout's epoch");
+    if (nowTick >= this.layout.ticks || this.tick >= this.layout.ticks) {
+      return new LeafmintError('OUT_OF_RANGE', "the layout's timestamp bits are used up");
+    }
+    return this.headroomMs > 0 ? undefined : this.reservation.health.failure;
+  }
+
+  tryTake(count: number): IdRange[] | undefined {
+    return this.advanceOutOfTurn(count, count);
+  }
+
+  take(count: number, options: WaitOptions): Promise<IdRange[]> {
+    return this.gather(count, count, options);
+  }
+
+  lease(most: number, options: WaitOptions): Promise<IdRange[]> {
+    const worthSending = Math.ceil((SMALLEST_LEASE_MS / this.layout.spec.tickMs) * this.layout.idsPerTick);
+    return this.gather(Math.min(most, worthSending), most, options);
+  }
+
+  async close(error: LeafmintError): Promise<void> {
+    this.closedWith = error;
+    this.cancelTimer?.();
+    this.waiters.rejectAll(error);
+    await this.reservation.release(this.usedUntilMs);
+  }
+
+  /** Takes as many IDs as there is room for, up to `most`, or none if that is fewer than `least`. */
+  private advance(least: number, most: number, requestSize: number): IdRange[] | undefined {
+    const { layout } = this;
+    const { grant, time } = this.reservation;
+    if (!grant || this.closedWith) return undefined;
+    const nowMs = time.nowMs();
+
+    let firstTick = Math.max(layout.tickAt(nowMs), layout.tickAt(grant.fromMs - 1) + 1, 0);
+    // Under a lower worker ID, the rest of the current tick would sort below IDs already issued.
+    if (grant.worker !== this.worker) firstTick = Math.max(firstTick, this.tick + 1);
+    if (this.tick < firstTick) {
+      this.worker = grant.worker;
+      this.tick = firstTick;
+      // A random start keeps `id % n` even at low rates. It costs no capacity: the cursor runs on into the next tick.
+      this.sequence = Math.floor(this.clock.random() * layout.idsPerTick);
+    }
+
+    const leadMs = Math.max(this.isSmall(requestSize) ? MAX_LEAD_MS : BULK_LEAD_MS, layout.spec.tickMs);
+    const endTick = Math.min(layout.tickAt(grant.untilMs), layout.tickAt(nowMs + leadMs) + 1, layout.ticks);
+    const room = (endTick - this.tick) * layout.idsPerTick - this.sequence;
+    if (room < least) return undefined;
+
+    const ranges: IdRange[] = [];
+    for (let wanted = Math.min(most, room); wanted > 0; ) {
+      const count = Math.min(wanted, layout.idsPerTick - this.sequence);
+      ranges.push({ start: layout.encode(this.tick, this.datacenter, this.worker, this.sequence), count });
+      this.usedUntilMs = layout.startOf(this.tick + 1);
+      wanted -= count;
+      this.sequence += count;
+      if (this.sequence === layout.idsPerTick) {
+        this.tick++;
+        this.sequence = 0;
+      }
+    }
+    return ranges;
+  }
+
+  /** Only a small request may go ahead of those that are waiting. */
+  private advanceOutOfTurn(least: number, most: number): IdRange[] | undefined {
+    return this.waiters.size === 0 || this.isSmall(most) ? this.advance(least, most, most) : undefined;
+  }
+
+  private isSmall(count: number): boolean {
+    return count === 1 || count <= this.layout.idsPerTick / 4;
+  }
+
+  private gather(least: number, most: number, options: WaitOptions): Promise<IdRange[]> {
+    const ready = this.advanceOutOfTurn(least, most);
+    if (ready) return Promise.resolve(ready);
+    const obstacle = this.obstacle();
+    if (obstacle) return Promise.reject(obstacle);
+    this.cancelTimer ??= this.clock.after(1, () => this.serveWaiters());
+    return this.waiters.wait({ least, most, ranges: [], gathered: 0 }, options);
+  }
+
+  private serveWaiters(): void {
+    for (const waiter of this.waiters) {
+      const { ask } = waiter;
+      const ranges = this.advance(1, ask.most - ask.gathered, ask.most) ?? [];
+      for (const range of ranges) ask.ranges.push(range);
+      ask.gathered += countOf(ranges);
+      if (ask.gathered >= ask.least) waiter.resolve(ask.ranges);
+    }
+    const obstacle = this.obstacle();
+    if (obstacle) this.waiters.rejectAll(obstacle);
+    this.cancelTimer = this.waiters.size > 0 ? this.clock.after(1, () => this.serveWaiters()) : undefined;
+  }
+}
