@@ -34,9 +34,15 @@ export class RangeQueue {
   private index = 0;
   private offset = 0;
 
+  /** No range may be empty. */
   constructor(private readonly ranges: readonly IdRange[]) {
     this.size = countOf(ranges);
     this.left = this.size;
+  }
+
+  /** How many IDs at the front follow one another. */
+  get consecutive(): number {
+    return (this.ranges[this.index]?.count ?? 0) - this.offset;
   }
 
   /** Removes `count` IDs, or all that are left if that is fewer, and appends them to `taken`. */

@@ -2,10 +2,12 @@ import type { Clock } from './clock.js';
 import type { LeafmintError } from './errors.js';
 import { countOf, type IdRange, RangeQueue } from './ranges.js';
 import { type Patience, Refiller } from './refiller.js';
-import type { WaitOptions } from './waiters.js';
+import { cancelled, type WaitOptions } from './waiters.js';
 
 /** The next buffer is fetched once this share of the current one is used. */
 const REFILL_AT_SHARE = 0.1;
+/** A run counts as used once it is taken, so it is kept small enough not to blur that share or the rate. */
+const RUN_SHARE = 1 / 32;
 
 export interface StockPolicy extends Patience {
   /** A fetch asks for enough to last this long at the rate seen since the fetch before. */
@@ -18,6 +20,11 @@ export interface StockPolicy extends Patience {
 
 /** Reserves IDs for this process alone. `wanted` is a wish: it may return more or fewer. */
 export type FetchRanges = (wanted: number) => Promise<IdRange[]>;
+
+/** Consecutive IDs, and the monotonic time at which their shelf life ends. */
+export interface Run extends IdRange {
+  readonly staleAtMs: number;
+}
 
 interface Buffer {
   ids: RangeQueue;
@@ -35,7 +42,7 @@ export class Stock {
   size = 0;
   /** The current buffer and the next. There are more only while a large request gathers its IDs. */
   private buffers: Buffer[] = [];
-  private readonly refiller: Refiller<{ least: number; most: number }, IdRange[]>;
+  private readonly refiller: Refiller<{ least: number; most: number; sinceMs: number }, IdRange[]>;
   private usedSinceFetch = 0;
   private lastFetchMs: number;
   private lastFetchWasProbe = false;
@@ -61,7 +68,7 @@ export class Stock {
 
   /** Takes as many IDs as there are, up to `most`, or none if there are fewer than `least`. It never waits. */
   tryTake(least: number, most: number): IdRange[] | undefined {
-    if (this.policy.shelfLifeMs !== undefined) this.dropStale();
+    this.dropStale();
     const taken = this.size >= least ? this.remove(most) : undefined;
     if (this.needsRefill()) this.refiller.start();
     return taken;
@@ -69,7 +76,26 @@ export class Stock {
 
   /** The same, but waits for `least` IDs. A call that gives up takes none. */
   async take(least: number, most: number, options?: WaitOptions): Promise<IdRange[]> {
-    return this.tryTake(least, most) ?? this.refiller.wait({ least, most }, options);
+    if (options?.signal?.aborted) throw cancelled(options.signal);
+    return this.tryTake(least, most) ?? this.refiller.wait({ least, most, sinceMs: this.clock.monotonicMs() }, options);
+  }
+
+  /** Takes a few consecutive IDs, for a caller that counts through them by itself. It never waits. */
+  tryTakeRun(): Run | undefined {
+    this.dropStale();
+    const current = this.buffers[0];
+    const count = current ? Math.min(current.ids.consecutive, Math.ceil(current.ids.size * RUN_SHARE)) : 0;
+    const [range] = this.remove(count);
+    if (this.needsRefill()) this.refiller.start();
+    return current && range && { start: range.start, count, staleAtMs: current.staleAtMs };
+  }
+
+  /** Puts the unused end of a run back in front. The caller must have let go of it. */
+  putBack({ start, count, staleAtMs }: Run): void {
+    if (count === 0 || this.refiller.closed) return;
+    this.buffers.unshift({ ids: new RangeQueue([{ start, count }]), staleAtMs });
+    this.size += count;
+    this.usedSinceFetch = Math.max(0, this.usedSinceFetch - count);
   }
 
   /** Drops the IDs in stock that `keep` leaves out. */
@@ -108,11 +134,13 @@ export class Stock {
 
     this.lastFetchWasProbe = probe;
     if (!probe) {
-      this.usedSinceFetch -= used;
+      this.usedSinceFetch = Math.max(0, this.usedSinceFetch - used);
       this.lastFetchMs = askedMs;
     }
     this.add(ranges, askedMs + (this.policy.shelfLifeMs ?? Infinity));
     for (const waiter of this.refiller.waiters) {
+      // Age is judged as of the call, so a slow fetch still serves those who waited for it.
+      this.dropStale(waiter.ask.sinceMs);
       if (this.size === 0) break;
       if (this.size >= waiter.ask.least) waiter.resolve(this.remove(waiter.ask.most));
     }
@@ -130,7 +158,7 @@ export class Stock {
 
   private add(ranges: IdRange[], staleAtMs: number): void {
     const count = countOf(ranges);
-    if (count > 0) this.buffers.push({ ids: new RangeQueue(ranges), staleAtMs });
+    if (count > 0) this.buffers.push({ ids: new RangeQueue(ranges.filter((range) => range.count > 0)), staleAtMs });
     this.size += count;
   }
 
@@ -148,8 +176,9 @@ export class Stock {
     return taken;
   }
 
-  private dropStale(): void {
-    const nowMs = this.clock.monotonicMs();
+  private dropStale(asOfMs?: number): void {
+    if (this.policy.shelfLifeMs === undefined) return;
+    const nowMs = asOfMs ?? this.clock.monotonicMs();
     for (let oldest = this.buffers[0]; oldest && oldest.staleAtMs <= nowMs; oldest = this.buffers[0]) {
       this.size -= oldest.ids.left;
       this.buffers.shift();

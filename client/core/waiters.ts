@@ -1,6 +1,8 @@
 import type { Clock } from './clock.js';
 import { LeafmintError } from './errors.js';
 
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
 export interface WaitOptions {
   /** Give up after this long. */
   timeoutMs?: number | undefined;
@@ -18,6 +20,8 @@ export interface Waiter<Ask, Answer> {
 /** A bounded queue of calls, oldest first, that each leave when they time out or are cancelled. */
 export class Waiters<Ask, Answer> {
   private readonly queue = new Set<Waiter<Ask, Answer>>();
+  /** Calls that share a signal share one listener, since Node warns past ten and adds each in linear time. */
+  private readonly watches = new Map<AbortSignal, { waiters: Set<Waiter<Ask, Answer>>; onAbort: () => void }>();
 
   constructor(
     private readonly clock: Clock,
@@ -43,7 +47,7 @@ export class Waiters<Ask, Answer> {
       const leave = (): void => {
         this.queue.delete(waiter);
         cancelTimer?.();
-        signal?.removeEventListener('abort', onAbort);
+        if (signal) this.unwatch(signal, waiter);
       };
       const waiter: Waiter<Ask, Answer> = {
         ask,
@@ -56,19 +60,38 @@ export class Waiters<Ask, Answer> {
           reject(error);
         },
       };
-      const onAbort = (): void => waiter.reject(cancelled(signal));
       const onTimeout = (): void =>
         waiter.reject(
           this.explainTimeout?.() ?? new LeafmintError('DEADLINE_EXCEEDED', `no ID came within ${timeoutMs} ms`),
         );
-      const cancelTimer = timeoutMs === undefined ? undefined : this.clock.after(timeoutMs, onTimeout);
-      signal?.addEventListener('abort', onAbort);
+      // Node would fire a longer timer at once.
+      const timed = timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS;
+      const cancelTimer = timed ? this.clock.after(timeoutMs, onTimeout) : undefined;
+      if (signal) this.watch(signal, waiter);
       this.queue.add(waiter);
     });
   }
 
   rejectAll(error: LeafmintError): void {
     for (const waiter of this.queue) waiter.reject(error);
+  }
+
+  private watch(signal: AbortSignal, waiter: Waiter<Ask, Answer>): void {
+    if (this.watches.get(signal)?.waiters.add(waiter)) return;
+    const waiters = new Set([waiter]);
+    const onAbort = (): void => {
+      const error = cancelled(signal);
+      for (const each of waiters) each.reject(error);
+    };
+    signal.addEventListener('abort', onAbort);
+    this.watches.set(signal, { waiters, onAbort });
+  }
+
+  private unwatch(signal: AbortSignal, waiter: Waiter<Ask, Answer>): void {
+    const watch = this.watches.get(signal);
+    if (!watch?.waiters.delete(waiter) || watch.waiters.size > 0) return;
+    signal.removeEventListener('abort', watch.onAbort);
+    this.watches.delete(signal);
   }
 }
 

@@ -1,0 +1,156 @@
+import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './connection.js';
+import { LeafmintError } from './core/errors.js';
+import { MAX_ID } from './core/ranges.js';
+import { checkCount, checkKeyName, type Mode, quote } from './core/requests.js';
+import type { WaitOptions } from './core/waiters.js';
+import { IdSource } from './id-source.js';
+import { Leases } from './leases.js';
+import { Origins } from './origins.js';
+import { type Call, Servers } from './servers.js';
+import { sharedAnswer } from './shared-calls.js';
+import { Supply } from './supply.js';
+import { checkWaitOptions } from './wait-options.js';
+
+const MAX_KEYS = 1_000_000;
+const MAX_UUIDS = 10_000;
+
+export interface ClientOptions extends ConnectionOptions {
+  /** The servers, each as `host:port`. They must share their stores. */
+  addresses: readonly string[];
+  /** How long a call waits when it is given no timeout of its own. 10,000 by default. */
+  timeoutMs?: number | undefined;
+}
+
+export interface UuidRequest {
+  version: 1 | 2 | 3 | 4 | 5 | 6 | 7;
+  /** 1 to 10,000; 1 by default. */
+  count?: number;
+  /** Versions 3 and 5: a UUID, or one of `dns`, `url`, `oid` and `x500`. */
+  namespace?: string;
+  /** Versions 3 and 5: the name to hash. */
+  name?: string;
+  /** Versions 1 and 6: put the server's MAC address in the node field, which is otherwise random. */
+  realMac?: boolean;
+  /** Version 2: the DCE domain. */
+  domain?: 'person' | 'group' | 'org';
+  /** Version 2: the user, group or organisation number. */
+  localId?: number;
+}
+
+export interface DecodedId {
+  time: Date;
+  datacenter: number;
+  worker: number;
+  sequence: number;
+}
+
+/** One mode's sources by key, which stand or fall together. */
+interface Family {
+  origins: Origins;
+  members: Map<string, { source: IdSource; supply: Supply }>;
+}
+
+/** A client of one Leafmint service. Make one for the process and keep it: it holds the stock. */
+export class LeafmintClient {
+  private readonly servers: Servers;
+  private readonly timeoutMs: number;
+  private readonly families = { segment: this.family('segment'), snowflake: this.family('snowflake') };
+  private readonly calls = new Set<{ close(error: LeafmintError): void }>();
+  private closedWith: LeafmintError | undefined;
+
+  constructor(options: ClientOptions) {
+    const { addresses, timeoutMs = DEFAULT_TIMEOUT_MS, token, tls } = options ?? {};
+    checkWaitOptions({ timeoutMs });
+    this.timeoutMs = timeoutMs;
+    this.servers = new Servers(addresses, { token, tls });
+  }
+
+  /** The IDs of a key. The same key gives the same source, and nothing is leased until it is first asked. */
+  segment(key: string): IdSource {
+    const known = this.families.segment.members.get(key);
+    if (known) return known.source;
+    checkKeyName(key);
+    return this.addSource('segment', key);
+  }
+
+  /** Snowflake IDs, which need no key. */
+  snowflake(): IdSource {
+    return this.families.snowflake.members.get('')?.source ?? this.addSource('snowflake', '');
+  }
+
+  /** UUIDs made by a server. */
+  async uuids(request: UuidRequest, options?: WaitOptions): Promise<string[]> {
+    // The wire would truncate or wrap a bad number before the server could refuse it.
+    checkWhole('version', request?.version, 1, 7);
+    checkWhole('localId', request.localId ?? 0, 0, 2 ** 32 - 1);
+    checkCount(request.count ?? 1, MAX_UUIDS);
+    const reply = await this.ask((server, attempt) => server.call(server.ids, 'nextUuids', request, attempt), options);
+    return reply.uuids;
+  }
+
+  /** Splits a Snowflake ID into its fields, by the servers' layout. */
+  async decode(id: bigint | string | number, options?: WaitOptions): Promise<DecodedId> {
+    const request = { id: decimalOf(id) };
+    const { timeMs, datacenter, worker, sequence } = await this.ask(
+      (server, attempt) => server.call(server.ids, 'decode', request, attempt),
+      options,
+    );
+    return { time: new Date(Number(timeMs)), datacenter, worker, sequence };
+  }
+
+  /** Drops the stock and the connections. Waiting and later calls fail with CANCELLED. */
+  async close(): Promise<void> {
+    this.closedWith ??= closedError();
+    this.closeFamily('segment', this.closedWith);
+    this.closeFamily('snowflake', this.closedWith);
+    for (const call of this.calls) call.close(this.closedWith);
+    this.servers.close();
+  }
+
+  private family(mode: Mode): Family {
+    return { origins: new Origins(mode, (conflict) => this.closeFamily(mode, conflict)), members: new Map() };
+  }
+
+  private closeFamily(mode: Mode, error: LeafmintError): void {
+    for (const { supply } of this.families[mode].members.values()) supply.close(error);
+  }
+
+  private addSource(mode: Mode, key: string): IdSource {
+    const { origins, members } = this.families[mode];
+    if (members.size >= MAX_KEYS) {
+      throw new LeafmintError('RESOURCE_EXHAUSTED', `one client serves at most ${MAX_KEYS} keys`);
+    }
+    const supply = new Supply(new Leases(this.servers, origins, mode, key), this.timeoutMs);
+    const source = new IdSource(supply);
+    members.set(key, { source, supply });
+    const refusal = this.closedWith ?? origins.conflict;
+    if (refusal) supply.close(refusal);
+    return source;
+  }
+
+  private async ask<Reply>(call: Call<Reply>, options: WaitOptions = {}): Promise<Reply> {
+    checkWaitOptions(options);
+    if (this.closedWith) throw this.closedWith;
+    const retrying = sharedAnswer(() => this.servers.askAny(call));
+    this.calls.add(retrying);
+    try {
+      return await retrying.wait(undefined, { ...options, timeoutMs: options.timeoutMs ?? this.timeoutMs });
+    } finally {
+      this.calls.delete(retrying);
+    }
+  }
+}
+
+function checkWhole(name: string, value: number, min: number, max: number): void {
+  if (Number.isInteger(value) && value >= min && value <= max) return;
+  throw new LeafmintError('INVALID_ARGUMENT', `${name} must be a whole number from ${min} to ${max} (got ${value})`);
+}
+
+function decimalOf(id: bigint | string | number): string {
+  if (typeof id === 'number' && id > Number.MAX_SAFE_INTEGER) {
+    throw new LeafmintError('INVALID_ARGUMENT', `${id} has been rounded; pass the ID as a bigint or a string`);
+  }
+  const text = String(id).trim();
+  if (/^\d{1,19}$/.test(text) && BigInt(text) <= MAX_ID) return text;
+  throw new LeafmintError('INVALID_ARGUMENT', `an ID is a whole number from 0 to ${MAX_ID} (got ${quote(text)})`);
+}

@@ -1,0 +1,114 @@
+import { systemClock } from './core/clock.js';
+import { LeafmintError } from './core/errors.js';
+import { type IdRange, idsOf } from './core/ranges.js';
+import { checkCount, MAX_LEASE } from './core/requests.js';
+import type { WaitOptions } from './core/waiters.js';
+import type { Supply } from './supply.js';
+import { checkWaitOptions } from './wait-options.js';
+
+/**
+ * The IDs of one key, or Snowflake IDs.
+ *
+ * It takes a run of consecutive IDs from its supply and counts through it. The IDs in hand are `start + offset` up
+ * to, but not including, `start + end`: adding a small integer is several times faster than counting in a bigint.
+ */
+export class IdSource {
+  private start = 0n;
+  private offset = 0;
+  private end = 0;
+  /** The same run as numbers. It ends early where they would round. */
+  private startNumber = 0;
+  private exactEnd = 0;
+  private staleAtMs = Infinity;
+  private readonly perishable: boolean;
+
+  constructor(private readonly supply: Supply) {
+    this.perishable = supply.perishable;
+    supply.onClose = () => this.dropRun();
+  }
+
+  /** An ID from local stock, or undefined when that is empty. It never waits; a strict key has no stock. */
+  tryNext(): bigint | undefined {
+    return this.hasNext() ? this.start + BigInt(this.offset++) : undefined;
+  }
+
+  /** As tryNext(), as a number. Above 2^53 - 1 it throws OUT_OF_RANGE, and keeps the ID for tryNext() or next(). */
+  tryNextNumber(): number | undefined {
+    if (this.offset < this.exactEnd && !this.perishable) return this.startNumber + this.offset++;
+    if (!this.hasNext()) return undefined;
+    if (this.offset >= this.exactEnd) throw wouldRound(this.start + BigInt(this.offset));
+    return this.startNumber + this.offset++;
+  }
+
+  /** An ID. It waits only when the stock is empty. */
+  next(options?: WaitOptions): Promise<bigint> {
+    if (options === undefined && this.hasNext()) return Promise.resolve(this.start + BigInt(this.offset++));
+    return this.waitForNext(options);
+  }
+
+  /** As next(), in decimal: the form that survives JSON. */
+  async nextString(options?: WaitOptions): Promise<string> {
+    return String(await this.next(options));
+  }
+
+  /** As next(), as a number. Above 2^53 - 1 it fails with OUT_OF_RANGE. */
+  async nextNumber(options?: WaitOptions): Promise<number> {
+    if (options !== undefined) checkWaitOptions(options);
+    const ready = this.tryNextNumber();
+    if (ready !== undefined) return ready;
+    const id = await this.waitForNext(options);
+    if (id > Number.MAX_SAFE_INTEGER) throw wouldRound(id);
+    return Number(id);
+  }
+
+  /** Exactly `count` IDs, from 1 to 100,000,000. */
+  async take(count: number, options?: WaitOptions): Promise<BigInt64Array> {
+    checkCount(count, MAX_LEASE);
+    if (options !== undefined) checkWaitOptions(options);
+    if (this.hasNext() && count <= this.end - this.offset) return idsOf([this.cut(count)]);
+    // The rest of the run goes first, so that IDs keep their order and a key's last ones are not stranded here.
+    this.supply.putBack({ ...this.cut(this.end - this.offset), staleAtMs: this.staleAtMs });
+    return idsOf(await this.supply.take(count, options));
+  }
+
+  private async waitForNext(options: WaitOptions | undefined): Promise<bigint> {
+    if (options !== undefined) checkWaitOptions(options);
+    return this.tryNext() ?? ((await this.supply.take(1, options))[0] as IdRange).start;
+  }
+
+  // The clock is read on every call, since a timer would not fire while the caller keeps the event loop busy.
+  private hasNext(): boolean {
+    if (this.offset < this.end && (!this.perishable || systemClock.monotonicMs() < this.staleAtMs)) return true;
+    return this.takeRun();
+  }
+
+  private takeRun(): boolean {
+    this.dropRun();
+    const run = this.supply.tryTakeRun();
+    if (!run) return false;
+    this.start = run.start;
+    // `| 0` keeps these fields small integers, which the hot path handles faster than doubles.
+    this.end = run.count | 0;
+    this.staleAtMs = run.staleAtMs;
+    this.startNumber = Number(run.start);
+
+    this.exactEnd = Math.max(0, Math.min(run.count, Number.MAX_SAFE_INTEGER - this.startNumber + 1)) | 0;
+    return true;
+  }
+
+  private dropRun(): void {
+    this.offset = 0;
+    this.end = 0;
+    this.exactEnd = 0;
+  }
+
+  private cut(count: number): IdRange {
+    const start = this.start + BigInt(this.offset);
+    this.offset = (this.offset + count) | 0;
+    return { start, count };
+  }
+}
+
+function wouldRound(id: bigint): LeafmintError {
+  return new LeafmintError('OUT_OF_RANGE', `the ID ${id} would round as a number; use next() or nextString()`);
+}

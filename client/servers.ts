@@ -1,0 +1,134 @@
+import { Connection, type ConnectionOptions } from './connection.js';
+import { systemClock } from './core/clock.js';
+import { LeafmintError } from './core/errors.js';
+import type { WaitOptions } from './core/waiters.js';
+
+const MAX_ADDRESSES = 1_000;
+/** One try on one server. A frozen server costs this long, once. */
+const ATTEMPT = { timeoutMs: 3_000 };
+/** How long the other servers have to answer a question to all, once the first has. */
+const STRAGGLER_MS = 500;
+const SHORTEST_REST_MS = 1_000;
+/** A failing server rests this many times as long as its failure took, which bounds the share of time it wastes. */
+const REST_FACTOR = 5;
+
+export type Call<Reply> = (connection: Connection, options: WaitOptions) => Promise<Reply>;
+
+interface Server {
+  readonly connection: Connection;
+  /** Set while the server is resting: it is asked last, until a probe after this time is answered. */
+  probeAtMs?: number | undefined;
+}
+
+interface Failure {
+  address: string;
+  error: LeafmintError;
+}
+
+/** Spreads calls over the servers, and moves on to the next when one fails. */
+export class Servers {
+  private readonly servers: Server[];
+  private turn: number;
+
+  constructor(addresses: readonly string[], options: ConnectionOptions) {
+    if (!Array.isArray(addresses) || addresses.length < 1 || addresses.length > MAX_ADDRESSES) {
+      throw new LeafmintError('INVALID_ARGUMENT', `addresses must be an array of 1 to ${MAX_ADDRESSES} host:port`);
+    }
+    this.servers = [...new Set(addresses)].map((address) => ({ connection: new Connection(address, options) }));
+    // A random start, so that many short-lived clients do not all pick the first.
+    this.turn = Math.floor(systemClock.random() * this.servers.length);
+  }
+
+  /** Tries each server at most once. Even a refusal is passed on, since another server may have stock or be sound. */
+  async askAny<Reply>(call: Call<Reply>): Promise<Reply> {
+    const failures: Failure[] = [];
+    for (const server of this.inTurn()) {
+      try {
+        return await this.attempt(server, call);
+      } catch (caught) {
+        const error = LeafmintError.from(caught);
+        if (error.code === 'INVALID_ARGUMENT' || error.code === 'CANCELLED') throw error;
+        failures.push({ address: server.connection.address, error });
+      }
+    }
+    throw verdict(failures);
+  }
+
+  /** Asks every server at once, and returns the first reply when the others have had a short time to answer too. */
+  async askAll<Reply>(call: Call<Reply>): Promise<Reply> {
+    const attempts = this.servers.map((server) => this.attempt(server, call));
+    const awaited = attempts.filter((_, index) => this.servers[index]?.probeAtMs === undefined);
+    const reply = await Promise.any(attempts).catch(({ errors }: AggregateError) => {
+      throw verdict(
+        this.servers.map(({ connection: { address } }, index) => ({
+          address,
+          error: LeafmintError.from(errors[index]),
+        })),
+      );
+    });
+    await new Promise<void>((resolve) => {
+      const cancelTimer = systemClock.after(STRAGGLER_MS, resolve);
+      void Promise.allSettled(awaited).then(cancelTimer).then(resolve);
+    });
+    return reply;
+  }
+
+  close(): void {
+    for (const { connection } of this.servers) connection.close();
+  }
+
+  private inTurn(): Server[] {
+    const ready = this.servers.filter((server) => server.probeAtMs === undefined);
+    const resting = this.servers.filter((server) => server.probeAtMs !== undefined);
+    if (ready.length > 0) for (const server of resting) this.probeIfDue(server);
+    this.turn++;
+    return [...rotate(ready, this.turn), ...rotate(resting, this.turn)];
+  }
+
+  /** The probe runs beside the calls, so none of them waits to learn that a server is still frozen. */
+  private probeIfDue(server: Server): void {
+    if ((server.probeAtMs ?? Infinity) > systemClock.monotonicMs()) return;
+    server.probeAtMs = Infinity;
+    // Any answer will do, even a refusal: attempt() records the outcome.
+    this.attempt(server, (connection, options) => connection.call(connection.ids, 'describe', {}, options)).catch(
+      () => {},
+    );
+  }
+
+  private async attempt<Reply>(server: Server, call: Call<Reply>): Promise<Reply> {
+    const startedMs = systemClock.monotonicMs();
+    try {
+      const reply = await call(server.connection, ATTEMPT);
+      server.probeAtMs = undefined;
+      return reply;
+    } catch (error) {
+      const nowMs = systemClock.monotonicMs();
+      const restMs = Math.max(SHORTEST_REST_MS, REST_FACTOR * Math.min(nowMs - startedMs, ATTEMPT.timeoutMs));
+      server.probeAtMs = LeafmintError.from(error).retryable ? nowMs + restMs : undefined;
+      throw error;
+    }
+  }
+}
+
+function rotate<Item>(items: Item[], turns: number): Item[] {
+  const first = turns % items.length;
+  return [...items.slice(first), ...items.slice(0, first)];
+}
+
+/**
+ * What the caller is told when every server failed. A refusal of the request itself outranks a passing fault.
+ * A passing fault outranks one server's own trouble, since the server that is away may come back sound.
+ */
+function verdict(failures: Failure[]): LeafmintError {
+  const errors = failures.map(({ error }) => error);
+  const final = errors.find(
+    ({ retryable, code }) => !retryable && code !== 'FAILED_PRECONDITION' && code !== 'INTERNAL',
+  );
+  if (final) return final;
+  const chief = errors.find(({ retryable }) => retryable) ?? LeafmintError.from(errors[0]);
+  if (errors.every(({ message }) => message === chief.message)) return chief;
+  const lines = failures.map(({ address, error: { message } }) =>
+    message.includes(address) ? message : `${address}: ${message}`,
+  );
+  return new LeafmintError(chief.code, lines.join('; '), { cause: chief });
+}
