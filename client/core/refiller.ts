@@ -28,7 +28,13 @@ export class Refiller<Ask, Answer> {
     private readonly fetch: () => Promise<void>,
   ) {
     this.backoff = new Backoff(clock);
-    this.waiters = new Waiters(clock, patience.maxWaiters, () => this.failure);
+    // Once the last caller has left, a pending retry would only keep the process alive.
+    this.waiters = new Waiters(
+      clock,
+      patience.maxWaiters,
+      () => this.failure,
+      () => this.dropRetry(),
+    );
   }
 
   /** Why the last fetch failed, if it did. */
@@ -63,16 +69,19 @@ export class Refiller<Ask, Answer> {
 
   /** Ends the pause after a failure, because its time is up or its cause may be gone. */
   retry(): void {
-    this.cancelRetry?.();
-    this.cancelRetry = undefined;
+    this.dropRetry();
     this.backoff.expire();
     if (this.waiters.size > 0) this.start();
   }
 
   close(error: LeafmintError): void {
     this.closedWith = error;
-    this.cancelRetry?.();
     this.waiters.rejectAll(error);
+  }
+
+  private dropRetry(): void {
+    this.cancelRetry?.();
+    this.cancelRetry = undefined;
   }
 
   private async run(): Promise<void> {

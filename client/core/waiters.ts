@@ -28,6 +28,8 @@ export class Waiters<Ask, Answer> {
     private readonly limit: number,
     /** What a call that times out fails with, when more is known than that it timed out. */
     private readonly explainTimeout?: () => LeafmintError | undefined,
+    /** Called when the last call has left. */
+    private readonly onEmpty?: () => void,
   ) {}
 
   get size(): number {
@@ -48,6 +50,7 @@ export class Waiters<Ask, Answer> {
         this.queue.delete(waiter);
         cancelTimer?.();
         if (signal) this.unwatch(signal, waiter);
+        if (this.queue.size === 0) this.onEmpty?.();
       };
       const waiter: Waiter<Ask, Answer> = {
         ask,
