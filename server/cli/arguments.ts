@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import ms from 'ms';
 import { LeafmintError } from '../../client/core/errors.js';
 import { MAX_ID } from '../../client/core/ranges.js';
+import { checkKeyName } from '../../client/core/requests.js';
 
 /** Node's timers overflow a little above this. */
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;
@@ -61,6 +62,13 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
     if (choice !== undefined) return choice;
     throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
   };
+}
+
+/** Letter case counts, as it does in every store. */
+export function keyName(text: string): string {
+  const name = text.trim();
+  checkKeyName(name);
+  return name;
 }
 
 export interface HostPort {

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { printable } from './output.js';
+import { printable } from './printable.js';
 
 /** Commander quotes what was typed, and a misplaced or misspelt argument may well be a secret. */
 const ECHOES: readonly (readonly [RegExp, string])[] = [

@@ -2,7 +2,14 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { readSwitchVariables } from './arguments.js';
+import { addDecodeCommand } from './commands/decode.js';
+import { addHealthCommand } from './commands/health.js';
+import { addKeysCommand } from './commands/keys.js';
+import { addNextCommand } from './commands/next.js';
+import { addUuidCommand } from './commands/uuid.js';
+import { addWorkersCommand } from './commands/workers.js';
 import { fail } from './failure.js';
+import { examples, print } from './output.js';
 
 // Every command is declared on every run, so each loads gRPC, stores and the like only inside its action.
 
@@ -11,10 +18,27 @@ const { version } = createRequire(import.meta.url)('leafmint/package.json') as {
 const program = new Command('leafmint')
   .description('Unique 64-bit IDs: segment counters and Snowflake, over gRPC and HTTP.')
   .version(version)
+  .addHelpText(
+    'after',
+    examples(
+      'leafmint serve                # a server on this host, with nothing else to install',
+      'leafmint keys create order',
+      'leafmint next order -n 3',
+      'leafmint next --snowflake',
+      'leafmint next --help          # every command has its own help',
+    ),
+  )
   .enablePositionalOptions()
   .exitOverride()
-  .configureOutput({ outputError: () => {} })
+  .configureOutput({ writeOut: print, outputError: () => {} })
   .hook('preAction', (_program, command) => readSwitchVariables(command));
+
+addNextCommand(program);
+addKeysCommand(program);
+addDecodeCommand(program);
+addUuidCommand(program);
+addWorkersCommand(program);
+addHealthCommand(program);
 
 try {
   await program.parseAsync();

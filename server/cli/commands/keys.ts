@@ -1,0 +1,149 @@
+import { type Command, Option } from 'commander';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { quote } from '../../../client/core/requests.js';
+import type { Key__Output as Key } from '../../../client/generated/leafmint/v1/Key.js';
+import type { Servers } from '../../../client/servers.js';
+import { bigInteger, keyName } from '../arguments.js';
+import { addConnectionOptions, ask, type ConnectionFlags, withServers } from '../connect.js';
+import { printKey, printKeyList } from '../key-output.js';
+import { examples, note, type OutputFlags, print, printJson } from '../output.js';
+
+const PAGE_SIZE = 1_000;
+
+type Flags = ConnectionFlags & OutputFlags;
+
+interface SettingFlags extends Flags {
+  max?: bigint;
+  step?: bigint;
+  maxStep?: bigint;
+  description?: string;
+}
+
+interface CreateFlags extends SettingFlags {
+  start?: bigint;
+  strict?: boolean;
+  scramble?: boolean;
+  ifMissing?: boolean;
+}
+
+interface UpdateFlags extends SettingFlags {
+  disable?: boolean;
+  enable?: boolean;
+}
+
+export function addKeysCommand(program: Command): void {
+  const keys = program
+    .command('keys')
+    .description('create, list and change keys, the counters behind segment IDs')
+    .addHelpText(
+      'after',
+      '\nA key cannot be deleted, since one created again would repeat its IDs. Disable it instead.',
+    )
+    .addHelpText('after', examples('leafmint keys create order', 'leafmint keys list', 'leafmint keys create --help'));
+
+  const subcommand = (name: string, description: string, ...shown: string[]): Command =>
+    keys
+      .command(name)
+      .description(description)
+      .addHelpText('after', examples(...shown.map((rest) => `leafmint keys ${name} ${rest}`.trim())));
+
+  subcommand(
+    'create',
+    'create a key',
+    'order --if-missing',
+    'invoice --strict --start 1000',
+    'coupon --scramble --start 100000000 --max 999999999',
+  )
+    .argument('<key>', '1 to 128 letters, digits or . _ : -', keyName)
+    .option('--start <id>', 'the first ID (default: 1)', bigInteger)
+    .option('--max <id>', 'the last ID (default: 2^63 - 1)', bigInteger)
+    .option('--step <count>', 'the least that a server reserves at a time (default: 1000)', bigInteger)
+    .option('--max-step <count>', 'the most that it reserves, which bounds the gap that a restart leaves', bigInteger)
+    .option('--description <text>', 'what the key is for')
+    .option('--strict', 'keep no stock, so that IDs rise across all servers; slower, and fixed at creation')
+    .option('--scramble', 'issue --start to --max (a million IDs or more) in a secret order; fixed at creation')
+    .option('--if-missing', 'succeed, and change nothing, if the key exists')
+    .action(createKey);
+
+  subcommand('list', 'list every key', '', "--json | jq -r '.[].appkey'").action(listKeys);
+
+  subcommand('show', 'show one key', 'order').argument('<key>', "the key's name", keyName).action(showKey);
+
+  subcommand('update', "change a key's settings", 'order --step 10000', 'order --disable')
+    .argument('<key>', "the key's name", keyName)
+    .option('--max <id>', 'the last ID', bigInteger)
+    .option('--step <count>', 'the least that a server reserves at a time', bigInteger)
+    .option('--max-step <count>', 'the most that it reserves; 0 is no bound', bigInteger)
+    .option('--description <text>', 'what the key is for')
+    .addOption(
+      new Option('--disable', 'stop issuing IDs; those that clients hold are not recalled').conflicts('enable'),
+    )
+    .option('--enable', 'issue IDs again')
+    .action(updateKey);
+
+  subcommand('advance', "move a key's counter forward, never back; this also lifts a halt", 'order --to 5000000')
+    .argument('<key>', "the key's name", keyName)
+    .requiredOption('--to <id>', 'servers go on above this value', bigInteger)
+    .action(advanceKey);
+
+  subcommand('unscramble', 'print the counter value behind an ID of a scrambled key', 'coupon 682584081')
+    .argument('<key>', "the key's name", keyName)
+    .argument('<id>', 'an ID of that key', bigInteger)
+    .action(unscramble);
+
+  for (const command of keys.commands)
+    addConnectionOptions(command.option('--json', 'print JSON, with IDs as strings'));
+}
+
+function settingsOf({ max, step, maxStep, description }: SettingFlags) {
+  return { maxIndex: max?.toString(), step: step?.toString(), maxStep: maxStep?.toString(), description };
+}
+
+async function createKey(appkey: string, flags: CreateFlags): Promise<void> {
+  const { start, strict, scramble, ifMissing } = flags;
+  const request = { appkey, ...settingsOf(flags), start: start?.toString(), strict, scramble, ifMissing };
+  const { key, created } = await ask(flags, (server, wait) => server.call(server.admin, 'createKey', request, wait));
+  if (!created) note(`key ${quote(appkey)} already exists, and is left as it is`);
+  await printKey(key as Key, flags);
+}
+
+function listKeys(flags: Flags): Promise<void> {
+  return withServers(flags, (servers) => printKeyList(pagesOfKeys(servers), flags));
+}
+
+async function* pagesOfKeys(servers: Servers): AsyncGenerator<Key[]> {
+  const request = { pageSize: PAGE_SIZE, pageToken: '' };
+  do {
+    const page = await servers.askAny((server, wait) => server.call(server.admin, 'listKeys', request, wait));
+    yield page.keys;
+    request.pageToken = page.nextPageToken;
+  } while (request.pageToken);
+}
+
+async function showKey(appkey: string, flags: Flags): Promise<void> {
+  const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'getKey', { appkey }, wait));
+  await printKey(key as Key, flags);
+}
+
+async function updateKey(appkey: string, flags: UpdateFlags): Promise<void> {
+  const changes = { ...settingsOf(flags), disabled: flags.enable ? false : flags.disable };
+  if (Object.values(changes).every((value) => value === undefined)) {
+    const choices = '--max, --step, --max-step, --description, --disable or --enable';
+    throw new LeafmintError('INVALID_ARGUMENT', `nothing to change: give ${choices}`);
+  }
+  const request = { appkey, ...changes };
+  const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'updateKey', request, wait));
+  await printKey(key as Key, flags);
+}
+
+async function advanceKey(appkey: string, flags: Flags & { to: bigint }): Promise<void> {
+  const request = { appkey, to: flags.to.toString() };
+  const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'advanceKey', request, wait));
+  await printKey(key as Key, flags);
+}
+
+async function unscramble(appkey: string, id: bigint, flags: Flags): Promise<void> {
+  const request = { appkey, id: id.toString() };
+  const { counter } = await ask(flags, (server, wait) => server.call(server.admin, 'unscramble', request, wait));
+  await (flags.json ? printJson({ ...request, counter }) : print(`${counter}\n`));
+}

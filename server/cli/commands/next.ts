@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { countOf } from '../../../client/core/ranges.js';
+import { MAX_BATCH } from '../../../client/core/requests.js';
+import { Leases } from '../../../client/leases.js';
+import { Origins } from '../../../client/origins.js';
+import { decimalLines } from '../../ids/decimal-lines.js';
+import { keyName, wholeNumber } from '../arguments.js';
+import { addConnectionOptions, type ConnectionFlags, withServers } from '../connect.js';
+import { examples, type OutputFlags, print, printJsonArray } from '../output.js';
+
+interface NextFlags extends ConnectionFlags, OutputFlags {
+  snowflake?: boolean;
+  count: number;
+}
+
+export function addNextCommand(program: Command): void {
+  const command = program
+    .command('next')
+    .description('take IDs and print them')
+    .argument('[key]', 'the key to draw segment IDs from', keyName)
+    .option('--snowflake', 'draw Snowflake IDs, which need no key')
+    .option('-n, --count <count>', 'how many', wholeNumber(1, Number.MAX_SAFE_INTEGER), 1)
+    .option('--json', 'print a JSON array of strings')
+    .addHelpText(
+      'after',
+      examples(
+        'leafmint next order',
+        'leafmint next order -n 1000000 > ids.txt',
+        'leafmint next --snowflake -n 5 --json --addr ids-1:7410,ids-2:7410',
+      ),
+    )
+    .action(printIds);
+  addConnectionOptions(command);
+}
+
+async function printIds(key: string | undefined, flags: NextFlags): Promise<void> {
+  if ((key === undefined) === !flags.snowflake) {
+    throw new LeafmintError('INVALID_ARGUMENT', 'give either a key or --snowflake, as in "leafmint next order"');
+  }
+  const mode = flags.snowflake ? 'snowflake' : 'segment';
+  await withServers(flags, async (servers) => {
+    const leases = new Leases(servers, new Origins(mode, () => {}), mode, key ?? '');
+    // Servers that do not share a store are found out before any ID is printed.
+    if (flags.addr.length > 1) await leases.describe();
+    const batches = linesOfIds(leases, flags.count);
+    if (flags.json) return printJsonArray(splitLines(batches));
+    for await (const lines of batches) await print(lines);
+  });
+}
+
+/** A batch is taken only once the one before is written, so a reader that stops wastes one batch at most. */
+async function* linesOfIds(leases: Leases, count: number): AsyncGenerator<Buffer> {
+  let left = count;
+  while (left > 0) {
+    const ranges = await leases.lease(Math.min(left, MAX_BATCH), true);
+    left -= countOf(ranges);
+    yield decimalLines(ranges);
+  }
+}
+
+async function* splitLines(batches: AsyncIterable<Buffer>): AsyncGenerator<string[]> {
+  for await (const lines of batches) yield lines.toString('latin1').trimEnd().split('\n');
+}

@@ -1,0 +1,46 @@
+import type { Key__Output as Key } from '../../client/generated/leafmint/v1/Key.js';
+import { note, type OutputFlags, printFields, printJson, printJsonArray, printTable } from './output.js';
+
+const HEADINGS = ['KEY', 'KIND', 'STATE', 'RESERVED', 'MAX', 'STEP', 'DESCRIPTION'];
+
+export function printKey(key: Key, { json }: OutputFlags): Promise<void> {
+  if (json) return printJson(key);
+  return printFields({
+    key: key.appkey,
+    kind: kindOf(key),
+    state: stateOf(key),
+    defect: key.defect,
+    reserved: key.assignedIndex,
+    max: key.maxIndex,
+    step: key.step,
+    'max-step': key.maxStep === '0' ? undefined : key.maxStep,
+    description: key.description,
+  });
+}
+
+/** Holds one page at a time, so each page's columns are aligned on their own. */
+export async function printKeyList(pages: AsyncIterable<Key[]>, { json }: OutputFlags): Promise<void> {
+  if (json) return printJsonArray(pages);
+  let printed = 0;
+  for await (const keys of pages) {
+    if (keys.length > 0) await printTable(printed === 0 ? [HEADINGS, ...keys.map(rowOf)] : keys.map(rowOf));
+    printed += keys.length;
+  }
+  if (printed === 0) note('there are no keys yet: create one with "leafmint keys create KEY"');
+}
+
+function rowOf(key: Key): string[] {
+  return [key.appkey, kindOf(key), stateOf(key), key.assignedIndex, key.maxIndex, key.step, key.description];
+}
+
+function kindOf({ strict, scrambled }: Key): string {
+  return [strict && 'strict', scrambled && 'scrambled'].filter(Boolean).join(',') || 'plain';
+}
+
+function stateOf(key: Key): string {
+  if (key.defect) return 'defective';
+  if (key.halted) return 'halted';
+  if (key.disabled) return 'disabled';
+  // Not "used up": servers may still hold stock.
+  return BigInt(key.assignedIndex) >= BigInt(key.maxIndex) ? 'all-reserved' : 'active';
+}
