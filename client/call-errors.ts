@@ -2,11 +2,7 @@ import { type ServiceError, status } from '@grpc/grpc-js';
 import { type ErrorCode, LeafmintError } from './core/errors.js';
 
 /** No server answered: the address could not be reached, or the connection broke during the call. */
-export class ConnectionError extends LeafmintError {
-  constructor(address: string, reason: string, cause: unknown) {
-    super('UNAVAILABLE', `cannot reach ${address}: ${reason}`, { cause });
-  }
-}
+export class ConnectionError extends LeafmintError {}
 
 const CODES: Partial<Record<status, ErrorCode>> = {
   [status.ALREADY_EXISTS]: 'ALREADY_EXISTS',
@@ -44,15 +40,17 @@ export interface FailedCall {
 
 /** Turns the failure of a call that its caller did not cancel into one plain line. */
 export function explain(error: ServiceError, { address, timeoutMs, connected }: FailedCall): LeafmintError {
+  const unreachable = (reason: string): LeafmintError =>
+    new ConnectionError('UNAVAILABLE', `cannot reach ${address}: ${reason}`, { cause: error });
   if (error.code === status.DEADLINE_EXCEEDED) {
     return connected
       ? new LeafmintError('DEADLINE_EXCEEDED', `${address} did not answer within ${timeoutMs} ms`, { cause: error })
-      : new ConnectionError(address, `no connection within ${timeoutMs} ms`, error);
+      : unreachable(`no connection within ${timeoutMs} ms`);
   }
   const details = oneLine(error.details);
   // A server's refusal comes with its response headers, and a status that was made up here with none.
   if (TRANSPORT_STATUSES.has(error.code) && error.metadata.get('content-type').length === 0) {
-    return new ConnectionError(address, reasonIn(details), error);
+    return unreachable(reasonIn(details));
   }
   const code = CODES[error.code];
   return code

@@ -1,4 +1,4 @@
-import { Connection, type ConnectionOptions } from './connection.js';
+import { Connection, ConnectionError, type ConnectionOptions } from './connection.js';
 import { systemClock } from './core/clock.js';
 import { LeafmintError } from './core/errors.js';
 import type { WaitOptions } from './core/waiters.js';
@@ -130,5 +130,6 @@ function verdict(failures: Failure[]): LeafmintError {
   const lines = failures.map(({ address, error: { message } }) =>
     message.includes(address) ? message : `${address}: ${message}`,
   );
-  return new LeafmintError(chief.code, lines.join('; '), { cause: chief });
+  const Kind = errors.every((error) => error instanceof ConnectionError) ? ConnectionError : LeafmintError;
+  return new Kind(chief.code, lines.join('; '), { cause: chief });
 }
