@@ -5,7 +5,7 @@ import type { WaitOptions } from './core/waiters.js';
 
 const MAX_ADDRESSES = 1_000;
 /** One try on one server. A frozen server costs this long, once. */
-const ATTEMPT = { timeoutMs: 3_000 };
+const ATTEMPT_MS = 3_000;
 /** How long the other servers have to answer a question to all, once the first has. */
 const STRAGGLER_MS = 500;
 const SHORTEST_REST_MS = 1_000;
@@ -30,7 +30,11 @@ export class Servers {
   private readonly servers: Server[];
   private turn: number;
 
-  constructor(addresses: readonly string[], options: ConnectionOptions) {
+  constructor(
+    addresses: readonly string[],
+    options: ConnectionOptions,
+    private readonly attemptMs = ATTEMPT_MS,
+  ) {
     if (!Array.isArray(addresses) || addresses.length < 1 || addresses.length > MAX_ADDRESSES) {
       throw new LeafmintError('INVALID_ARGUMENT', `addresses must be an array of 1 to ${MAX_ADDRESSES} host:port`);
     }
@@ -98,12 +102,12 @@ export class Servers {
   private async attempt<Reply>(server: Server, call: Call<Reply>): Promise<Reply> {
     const startedMs = systemClock.monotonicMs();
     try {
-      const reply = await call(server.connection, ATTEMPT);
+      const reply = await call(server.connection, { timeoutMs: this.attemptMs });
       server.probeAtMs = undefined;
       return reply;
     } catch (error) {
       const nowMs = systemClock.monotonicMs();
-      const restMs = Math.max(SHORTEST_REST_MS, REST_FACTOR * Math.min(nowMs - startedMs, ATTEMPT.timeoutMs));
+      const restMs = Math.max(SHORTEST_REST_MS, REST_FACTOR * Math.min(nowMs - startedMs, this.attemptMs));
       server.probeAtMs = LeafmintError.from(error).retryable ? nowMs + restMs : undefined;
       throw error;
     }
