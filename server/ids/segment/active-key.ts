@@ -4,6 +4,7 @@ import { countOf, type IdRange, lastOf } from '../../../client/core/ranges.js';
 import { quote } from '../../../client/core/requests.js';
 import type { WaitOptions } from '../../../client/core/waiters.js';
 import type { Report } from '../events.js';
+import type { StoreHealth } from '../store-health.js';
 import type { LeaseOptions, Supply } from '../supply.js';
 import type { KeyRecord } from './counter-store.js';
 import type { KeyReader } from './key-reader.js';
@@ -17,12 +18,15 @@ export interface KeyContext {
   readonly reader: KeyReader;
   readonly ledger: Ledger;
   readonly report: Report;
+  readonly health: StoreHealth;
 }
 
 /** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
 export interface KeySupply extends Supply {
   /** How full each buffer is, the current one first. */
   readonly levels: { size: number; left: number }[];
+  /** Gets ready to answer at once, without using up an ID. */
+  warm(): Promise<unknown>;
   /** The stored key was changed. */
   changed(): void;
   close(error: LeafmintError): void;
@@ -77,12 +81,13 @@ export class ActiveKey implements Supply {
    * A failure loses whatever the stores may have reserved: that is a gap, never a repeat.
    */
   async reserve(plan: (left: number) => number): Promise<IdRange[]> {
-    const { clock, ledger, report } = this.context;
+    const { clock, ledger, report, health } = this.context;
     const { name } = this.record;
     const startedMs = clock.monotonicMs();
     try {
       for (let tries = 0; tries < MAX_TRIES; tries++) {
         if (this.refusal) throw this.refusal;
+        if (health.failure?.code === 'FAILED_PRECONDITION') throw health.failure;
         const count = plan(leftOf(this.record));
         if (count === 0) return [];
         const range = await ledger.reserve(this.record, count);

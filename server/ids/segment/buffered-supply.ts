@@ -38,6 +38,10 @@ export class BufferedSupply implements KeySupply {
     return this.stock.take(1, Math.min(most, portionOf(record, leftOf(record) + this.stock.size)), options);
   }
 
+  warm(): Promise<unknown> {
+    return this.stock.take(1, 0);
+  }
+
   changed(): void {
     this.stock.retain((ranges) => withinBounds(this.key.record, ranges));
     this.stock.retry();

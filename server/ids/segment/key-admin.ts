@@ -59,6 +59,11 @@ export class KeyAdmin {
     return key;
   }
 
+  /** The keys that follow the one named `after`, which is '' for the first page. */
+  list(after: string, limit: number): Promise<KeyRecord[]> {
+    return this.counters.list(after, limit);
+  }
+
   async update(name: string, edit: KeyEdit): Promise<KeyRecord> {
     const key = await this.get(name);
     if (edit.max !== undefined && edit.max !== key.max) {

@@ -9,6 +9,4 @@ export interface Ledger {
   raise(key: KeyRecord, to: bigint): Promise<void>;
   /** Fails if a key with this name was in use before, in a form whose IDs this one could repeat. */
   checkForm(key: KeyRecord): Promise<void>;
-  /** Fails if the guard cannot do its work now. */
-  check(): Promise<void>;
 }

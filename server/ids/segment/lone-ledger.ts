@@ -18,8 +18,6 @@ export class LoneLedger implements Ledger {
   constructor(
     private readonly counters: CounterStore,
     private readonly report: Report,
-    /** Fails if other nodes have since taken up a witness. */
-    readonly check: () => Promise<void> = async () => {},
   ) {}
 
   async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {

@@ -69,6 +69,10 @@ export class ScrambledSupply implements KeySupply {
     return this.scrambleInSlices(count, () => this.counter.lease(count, options));
   }
 
+  warm(): Promise<unknown> {
+    return this.counter.warm();
+  }
+
   changed(): void {
     this.counter.changed();
   }

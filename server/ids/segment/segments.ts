@@ -8,6 +8,7 @@ import { PATIENCE } from '../supply.js';
 import { ActiveKey, type KeyContext, type KeySupply } from './active-key.js';
 import { BufferedSupply } from './buffered-supply.js';
 import type { CounterStore } from './counter-store.js';
+import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
 import type { Ledger } from './ledger.js';
@@ -21,29 +22,34 @@ const POLL_EVERY_MS = 2_000;
 export interface SegmentsOptions {
   counters: CounterStore;
   ledger: Ledger;
+  /** Fails if the witness is away, or this node no longer agrees with its fleet. It is called at every poll. */
+  checkFleet(): Promise<void>;
   clock: Clock;
   report: Report;
 }
 
 /** The keys that this node serves. It opens each on first use, and keeps them in step with the store. */
 export class Segments {
-  readonly counters: CounterStore;
-  readonly ledger: Ledger;
+  private readonly counters: CounterStore;
+  readonly admin: KeyAdmin;
   readonly health: StoreHealth;
   private readonly active = new Map<string, ActiveKey>();
   private readonly context: KeyContext;
   /** Apart from the reader of active keys, so that a flood of unknown keys cannot hold up a refill. */
   private readonly lookups: KeyReader;
   private readonly slicer: Slicer;
+  private readonly checkFleet: () => Promise<void>;
   private revision: string | undefined;
   private cancelPoll: (() => void) | undefined;
   private closedWith: LeafmintError | undefined;
 
-  constructor({ counters, ledger, clock, report }: SegmentsOptions) {
+  constructor({ counters, ledger, checkFleet, clock, report }: SegmentsOptions) {
+    this.checkFleet = checkFleet;
     this.counters = counters;
-    this.ledger = ledger;
+    this.admin = new KeyAdmin(counters, ledger, (name) => this.find(name)?.refresh());
     this.health = new StoreHealth('segment', report);
-    this.context = { clock, ledger, report, reader: new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS) };
+    const reader = new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS);
+    this.context = { clock, ledger, report, reader, health: this.health };
     this.lookups = new KeyReader(counters, clock, PATIENCE.maxWaiters);
     this.slicer = new Slicer(clock);
   }
@@ -63,9 +69,11 @@ export class Segments {
 
   /** Checks the stores, now and from now on. */
   async start(): Promise<void> {
+    const { clock } = this.context;
+    const nextPollMs = clock.monotonicMs() + POLL_EVERY_MS;
     await this.poll();
     if (this.closedWith) return;
-    this.cancelPoll = this.context.clock.after(POLL_EVERY_MS, () => void this.start());
+    this.cancelPoll = clock.after(Math.max(0, nextPollMs - clock.monotonicMs()), () => void this.start());
   }
 
   find(name: string): ActiveKey | undefined {
@@ -108,7 +116,7 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    const outcomes = await Promise.allSettled([this.followChanges(), this.ledger.check()]);
+    const outcomes = await Promise.allSettled([this.followChanges(), this.checkFleet()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
     if (failed) this.health.failed(LeafmintError.from(failed.reason));

@@ -43,6 +43,10 @@ export class StrictSupply implements KeySupply {
     return this.refiller.wait({ least: 1, most: options.immediate ? Math.min(most, MAX_BATCH) : 1 }, options);
   }
 
+  warm(): Promise<unknown> {
+    return this.key.refresh();
+  }
+
   changed(): void {
     this.refiller.retry();
   }

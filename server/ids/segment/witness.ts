@@ -11,8 +11,6 @@ export interface Mark {
 
 /** A second store that remembers how far each counter has come, in case the first one forgets. */
 export interface Witness {
-  /** Fails unless marks can be read now. */
-  check(): Promise<void>;
   read(name: string): Promise<Mark | undefined>;
   /** Compare-and-set: writes the mark only if it is still `seen`. */
   swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean>;

@@ -59,10 +59,6 @@ export class WitnessedLedger implements Ledger {
     await readMark(this.witness, key);
   }
 
-  check(): Promise<void> {
-    return this.witness.check();
-  }
-
   private async claimAbove(key: KeyRecord, used: bigint, count: number): Promise<IdRange | undefined> {
     let start = await this.counters.claim(key.name, count);
     if (start !== undefined && start <= used) {

@@ -1,0 +1,88 @@
+import type { handleUnaryCall, Server } from '@grpc/grpc-js';
+import { LeafmintError } from '../../client/core/errors.js';
+import type { AdminServiceHandlers } from '../../client/generated/leafmint/v1/AdminService.js';
+import type { Key } from '../../client/generated/leafmint/v1/Key.js';
+import { AdminService } from '../../client/stubs.js';
+import type { KeyRecord } from '../ids/segment/counter-store.js';
+import type { KeyAdmin } from '../ids/segment/key-admin.js';
+import { defectOf } from '../ids/segment/key-rules.js';
+import type { Service } from '../service/service.js';
+import { authorizationOf, unary } from './calls.js';
+
+const DEFAULT_PAGE_SIZE = 100;
+const MAX_PAGE_SIZE = 1_000;
+
+export function addAdminService(server: Server, service: Service): void {
+  const keys = (): KeyAdmin => service.mint.segmentsOrFail().admin;
+  const admin = <Request, Response>(
+    answer: (request: Request) => Promise<Response>,
+  ): handleUnaryCall<Request, Response> =>
+    unary(service, (request, call) => {
+      service.access.checkAdmin(authorizationOf(call));
+      return answer(request);
+    });
+
+  const handlers: AdminServiceHandlers = {
+    CreateKey: admin(async (request) => {
+      const { appkey: name, description, strict, scramble, ifMissing } = request;
+      const start = request.start === undefined ? undefined : BigInt(request.start);
+      const newKey = { name, start, description, strict, scramble, ifMissing, ...limitsOf(request) };
+      const { key, created } = await keys().create(newKey);
+      return { key: messageOf(key), created };
+    }),
+
+    GetKey: admin(async ({ appkey }) => ({ key: messageOf(await keys().get(appkey)) })),
+
+    ListKeys: admin(async ({ pageSize, pageToken }) => {
+      if (pageSize < 0 || pageSize > MAX_PAGE_SIZE) {
+        throw new LeafmintError('INVALID_ARGUMENT', `page_size must be from 0 to ${MAX_PAGE_SIZE} (got ${pageSize})`);
+      }
+      const limit = pageSize || DEFAULT_PAGE_SIZE;
+      const page = await keys().list(pageToken, limit);
+      return { keys: page.map(messageOf), nextPageToken: page.length >= limit ? page.at(-1)?.name : '' };
+    }),
+
+    UpdateKey: admin(async (request) => {
+      const { appkey, description, disabled } = request;
+      const edit = { ...limitsOf(request), ...(description !== undefined && { description }) };
+      return { key: messageOf(await keys().update(appkey, { ...edit, ...(disabled !== undefined && { disabled }) })) };
+    }),
+
+    AdvanceKey: admin(async ({ appkey, to }) => ({ key: messageOf(await keys().advance(appkey, BigInt(to))) })),
+
+    Unscramble: admin(async ({ appkey, id }) => ({ counter: String(await keys().unscramble(appkey, BigInt(id))) })),
+
+    ListWorkers: admin(async () => ({ workers: await service.workers() })),
+  };
+  server.addService(AdminService.service, handlers);
+}
+
+/** Only the limits that the request sets. */
+function limitsOf({
+  maxIndex,
+  step,
+  maxStep,
+}: Partial<Record<'maxIndex' | 'step' | 'maxStep', string>>): Partial<Pick<KeyRecord, 'max' | 'step' | 'maxStep'>> {
+  return {
+    ...(maxIndex !== undefined && { max: BigInt(maxIndex) }),
+    ...(step !== undefined && { step: Number(step) }),
+    ...(maxStep !== undefined && { maxStep: Number(maxStep) }),
+  };
+}
+
+/** Field by field, so that the scramble secret cannot slip out. */
+function messageOf(key: KeyRecord): Key {
+  return {
+    appkey: key.name,
+    assignedIndex: String(key.assigned),
+    maxIndex: String(key.max),
+    step: key.step,
+    maxStep: key.maxStep,
+    description: key.description,
+    disabled: key.disabled,
+    halted: key.halted,
+    strict: key.strict,
+    scrambled: key.scramble !== undefined,
+    defect: defectOf(key) ?? '',
+  };
+}

@@ -1,0 +1,47 @@
+import type { EventEmitter } from 'node:events';
+import { type handleUnaryCall, type Metadata, type ServerUnaryCall, type StatusObject, status } from '@grpc/grpc-js';
+import { LeafmintError } from '../../client/core/errors.js';
+import type { Mode } from '../../client/core/requests.js';
+import { Mode as WireMode } from '../../client/generated/leafmint/v1/Mode.js';
+import type { Service } from '../service/service.js';
+
+/** A handler whose answer may come at once or later, and whose errors become statuses. */
+export function unary<Request, Response>(
+  service: Service,
+  answer: (request: Request, call: ServerUnaryCall<Request, Response>) => Response | Promise<Response>,
+): handleUnaryCall<Request, Response> {
+  return (call, reply) => {
+    try {
+      const response = answer(call.request, call);
+      if (!(response instanceof Promise)) return reply(null, response);
+      response.then(
+        (value) => reply(null, value),
+        (error) => reply(statusOf(service, error)),
+      );
+    } catch (error) {
+      reply(statusOf(service, error));
+    }
+  };
+}
+
+export function statusOf(service: Service, thrown: unknown): Partial<StatusObject> {
+  const { code, message } = service.failed(thrown);
+  return { code: status[code], details: message };
+}
+
+export function authorizationOf(call: { metadata: Metadata }): string | undefined {
+  return call.metadata.get('authorization')[0]?.toString();
+}
+
+export function modeOf(mode: number): Mode {
+  if (mode === WireMode.MODE_UNSPECIFIED || mode === WireMode.MODE_SEGMENT) return 'segment';
+  if (mode === WireMode.MODE_SNOWFLAKE) return 'snowflake';
+  throw new LeafmintError('INVALID_ARGUMENT', `mode must be MODE_SEGMENT or MODE_SNOWFLAKE (got ${mode})`);
+}
+
+/** Aborts when the call is cancelled or passes its deadline. grpc-js says "cancelled" however a call ends. */
+export function signalOf(call: EventEmitter): AbortSignal {
+  const controller = new AbortController();
+  call.once('cancelled', () => controller.abort('cancelled'));
+  return controller.signal;
+}

@@ -1,0 +1,86 @@
+import type { EventEmitter } from 'node:events';
+import type { Server, ServerUnaryCall } from '@grpc/grpc-js';
+import type { IdRange } from '../../client/core/ranges.js';
+import type { Mode } from '../../client/core/requests.js';
+import type { IdServiceHandlers } from '../../client/generated/leafmint/v1/IdService.js';
+import type { NextIdRequest__Output } from '../../client/generated/leafmint/v1/NextIdRequest.js';
+import type { NextIdsRequest__Output } from '../../client/generated/leafmint/v1/NextIdsRequest.js';
+import { IdService } from '../../client/stubs.js';
+import { nextUuids } from '../ids/uuid/generate.js';
+import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
+import type { Service } from '../service/service.js';
+import { authorizationOf, modeOf, signalOf, unary } from './calls.js';
+import { encodeId, encodeIds } from './id-codec.js';
+import type { IdStreams } from './id-streams.js';
+
+type DrawCall = ServerUnaryCall<NextIdRequest__Output, unknown>;
+
+/** A UUID's text takes as much room as this many IDs. */
+const IDS_PER_UUID = 4;
+
+export function addIdService(server: Server, service: Service, streams: IdStreams): void {
+  const { mint, access } = service;
+
+  /** The mode of a request that its caller may make. */
+  function admit(call: DrawCall): Mode {
+    const mode = modeOf(call.request.mode);
+    access.checkDraw(authorizationOf(call), mode, call.request.appkey);
+    return mode;
+  }
+
+  function holdReply(call: EventEmitter, count: number): void {
+    if (count > SMALL_REPLY_IDS) call.once('cancelled', service.replies.hold(count));
+  }
+
+  function issue(call: DrawCall, count: number): IdRange[] | Promise<IdRange[]> {
+    const mode = admit(call);
+    const key = call.request.appkey;
+    holdReply(call, count);
+    return mint.tryIssue(mode, key, count) ?? mint.issue({ mode, key, count }, signalOf(call));
+  }
+
+  const handlers: Pick<IdServiceHandlers, 'Lease' | 'NextUuids' | 'Decode' | 'Describe'> = {
+    Lease: unary(service, async ({ appkey, count, immediate }, call) => {
+      const mode = admit(call);
+      const ranges = await mint.lease({ mode, key: appkey, count: Number(count) }, immediate, signalOf(call));
+      return {
+        ranges: ranges.map(({ start, count }) => ({ start: String(start), count })),
+        origin: service.origin(mode),
+      };
+    }),
+
+    NextUuids: unary(service, async (request, call) => {
+      access.identify(authorizationOf(call));
+      const count = Number(request.count) || 1;
+      holdReply(call, count * IDS_PER_UUID);
+      return { uuids: await nextUuids({ ...request, count }) };
+    }),
+
+    Decode: unary(service, ({ id }, call) => {
+      access.identify(authorizationOf(call));
+      return service.layout.decode(BigInt(id));
+    }),
+
+    Describe: unary(service, async ({ appkey }, call) => {
+      const mode = admit(call);
+      const key = mode === 'segment' ? await mint.segmentsOrFail().open(appkey, { signal: signalOf(call) }) : undefined;
+      return { origin: service.origin(mode), strict: key?.record.strict ?? false };
+    }),
+  };
+
+  const definition = IdService.service;
+  server.addService(
+    {
+      ...definition,
+      NextId: { ...definition.NextId, responseSerialize: encodeId },
+      NextIds: { ...definition.NextIds, responseSerialize: encodeIds },
+      StreamIds: { ...definition.StreamIds, responseSerialize: encodeIds },
+    },
+    {
+      ...handlers,
+      NextId: unary<NextIdRequest__Output, IdRange[]>(service, (_request, call) => issue(call, 1)),
+      NextIds: unary<NextIdsRequest__Output, IdRange[]>(service, ({ count }, call) => issue(call, Number(count))),
+      StreamIds: (call: Parameters<IdStreams['serve']>[0]) => streams.serve(call),
+    },
+  );
+}

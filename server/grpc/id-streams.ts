@@ -1,0 +1,100 @@
+import type { ServerDuplexStream } from '@grpc/grpc-js';
+import { LeafmintError } from '../../client/core/errors.js';
+import type { IdRange } from '../../client/core/ranges.js';
+import type { StreamIdsRequest__Output } from '../../client/generated/leafmint/v1/StreamIdsRequest.js';
+import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
+import type { Service } from '../service/service.js';
+import { authorizationOf, modeOf, signalOf, statusOf } from './calls.js';
+
+const MAX_OPEN_STREAMS = 10_000;
+
+type Call = ServerDuplexStream<StreamIdsRequest__Output, IdRange[]>;
+
+/** Serves `StreamIds`. A stream reads no further request while its last reply is awaited or unread. */
+export class IdStreams {
+  private readonly open = new Set<IdStream>();
+
+  constructor(private readonly service: Service) {}
+
+  serve(call: Call): void {
+    const stream = new IdStream(this.service, call);
+    try {
+      this.service.access.identify(authorizationOf(call));
+      if (this.open.size >= MAX_OPEN_STREAMS) {
+        throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_OPEN_STREAMS} streams are already open`);
+      }
+    } catch (error) {
+      stream.fail(error);
+      return;
+    }
+    this.open.add(stream);
+    call.once('cancelled', () => this.open.delete(stream));
+    stream.start();
+  }
+
+  failAll(error: LeafmintError): void {
+    for (const stream of this.open) stream.fail(error);
+  }
+}
+
+class IdStream {
+  private readonly authorization: string | undefined;
+  private readonly signal: AbortSignal;
+  /** The reply that the stream is paused for. */
+  private pending: Promise<void> | undefined;
+  private releaseReply: (() => void) | undefined;
+
+  constructor(
+    private readonly service: Service,
+    private readonly call: Call,
+  ) {
+    this.authorization = authorizationOf(call);
+    this.signal = signalOf(call);
+  }
+
+  start(): void {
+    const { call } = this;
+    call.on('data', (request) => this.answer(request));
+    call.on('drain', () => this.pending || call.resume());
+    call.on('end', () => Promise.resolve(this.pending).then(() => call.end()));
+    call.once('cancelled', () => this.releaseReply?.());
+  }
+
+  /** Replies that are already written still go out, ahead of the status. */
+  fail(error: unknown): void {
+    if (this.isOpen) this.call.emit('error', statusOf(this.service, error));
+  }
+
+  private get isOpen(): boolean {
+    return !this.call.writableEnded && !this.call.destroyed;
+  }
+
+  private answer(request: StreamIdsRequest__Output): void {
+    const { call, service } = this;
+    if (!this.isOpen) return;
+    try {
+      const [mode, key, count] = [modeOf(request.mode), request.appkey, Number(request.count)];
+      service.access.checkDraw(this.authorization, mode, key);
+      const ranges = count <= SMALL_REPLY_IDS ? service.mint.tryIssue(mode, key, count) : undefined;
+      if (ranges && call.write(ranges)) return;
+      call.pause();
+      if (ranges) return;
+      this.releaseReply = count > SMALL_REPLY_IDS ? service.replies.hold(count) : undefined;
+      this.pending = this.answerLater(service.mint.issue({ mode, key, count }, this.signal));
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  private async answerLater(issuing: Promise<IdRange[]>): Promise<void> {
+    try {
+      const ranges = await issuing;
+      if (this.isOpen) await new Promise((sent) => this.call.write(ranges, sent));
+    } catch (error) {
+      this.fail(error);
+    }
+    this.releaseReply?.();
+    this.pending = undefined;
+    this.call.resume();
+  }
+}

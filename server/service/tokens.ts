@@ -1,0 +1,70 @@
+import { LeafmintError } from '../../client/core/errors.js';
+import { checkKeyName, type Mode } from '../../client/core/requests.js';
+
+const MIN_TOKEN_LENGTH = 16;
+const TOKEN = /^[\x21-\x7e]+$/;
+
+/** What a caller may do. */
+export class Rights {
+  private readonly keys: ReadonlySet<string>;
+  private readonly prefixes: readonly string[];
+  private readonly snowflake: boolean;
+  /** Read the metrics and the status page. */
+  readonly watch: boolean;
+
+  /** A scope is a key, a prefix followed by `*`, `@snowflake` or `@watch`. */
+  constructor(
+    scopes: readonly string[],
+    readonly admin = false,
+  ) {
+    const words = scopes.filter((scope) => scope.startsWith('@')).map((scope) => scope.toLowerCase());
+    this.keys = new Set(scopes.filter((scope) => !scope.startsWith('@') && !scope.endsWith('*')));
+    this.prefixes = scopes.filter((scope) => scope.endsWith('*')).map((scope) => scope.slice(0, -1));
+    this.snowflake = words.includes('@snowflake');
+    this.watch = words.includes('@watch');
+  }
+
+  mayDraw(mode: Mode, key: string): boolean {
+    if (mode === 'snowflake') return this.snowflake;
+    return this.keys.has(key) || this.prefixes.some((prefix) => key.startsWith(prefix));
+  }
+}
+
+export const ALL_RIGHTS = new Rights(['*', '@snowflake', '@watch'], true);
+export const DRAW_RIGHTS = new Rights(['*', '@snowflake']);
+
+/**
+ * Reads tokens, one to a line or between semicolons; `#` starts a comment line. A client token is followed by its
+ * scopes. No error quotes any part of an entry, since a misplaced word may be a secret.
+ */
+export function parseTokens(text: string, kind: 'admin' | 'client'): [token: string, rights: Rights][] {
+  const entries = text.split(/[\r\n]+/).flatMap((line) => (line.trim().startsWith('#') ? [] : line.split(';')));
+  const tokens = entries
+    .map((entry) => entry.split(/[\s,]+/).filter(Boolean))
+    .filter((words) => words.length > 0)
+    .map(([token = '', ...scopes], index): [string, Rights] => {
+      const fault = faultOf(token, scopes, kind);
+      if (fault) throw new LeafmintError('INVALID_ARGUMENT', `${kind} token number ${index + 1} ${fault}`);
+      return [token, kind === 'admin' ? ALL_RIGHTS : new Rights(scopes)];
+    });
+  if (tokens.length === 0) throw new LeafmintError('INVALID_ARGUMENT', `the list of ${kind} tokens is empty`);
+  return tokens;
+}
+
+function faultOf(token: string, scopes: string[], kind: 'admin' | 'client'): string | undefined {
+  if (token.length < MIN_TOKEN_LENGTH || !TOKEN.test(token)) {
+    return `must be at least ${MIN_TOKEN_LENGTH} ASCII characters: make one with \`openssl rand -hex 24\``;
+  }
+  if (kind === 'admin') return scopes.length > 0 ? 'must stand alone on its line' : undefined;
+  if (scopes.length === 0) return 'must be followed by what it may use: keys, prefix*, @snowflake or @watch';
+  return scopes.every(isScope) ? undefined : 'has a scope that is not a key, a prefix*, @snowflake or @watch';
+}
+
+function isScope(scope: string): boolean {
+  try {
+    if (!/^(\*|@snowflake|@watch)$/i.test(scope)) checkKeyName(scope.replace(/\*$/, ''));
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,82 @@
+import { LeafmintError } from '../../client/core/errors.js';
+import type { Facts } from './store.js';
+
+/** A fixed worker ID counts as `embedded` when the counters are embedded too, since both then share one table. */
+export type WorkerSource = 'embedded' | 'zookeeper' | 'mysql' | 'fixed';
+
+/** The identity of the ZooKeeper tree, or '' once an operator has taken the witness away. */
+export const TREE_FACT = 'tree';
+const LAYOUT_FACT = 'layout';
+const SOURCE_FACT = 'worker_source';
+const NOT_BEFORE_FACT = 'not_before_ms';
+
+const HOW_TO_CHANGE = 'a mixed fleet would repeat IDs. To change the fleet, see `leafmint reseed --help`';
+
+/** How a node is set up, as far as all nodes on one store must agree. */
+export interface Membership {
+  witnessed: boolean;
+  /** Absent when Snowflake is off. */
+  snowflake: { layout: string; source: WorkerSource } | undefined;
+}
+
+/** What the nodes on one counter store have agreed on. The first node records it, and any that differs is refused. */
+export class Fleet {
+  private notBeforeMs = 0;
+  private refusal: LeafmintError | undefined;
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly member: Membership,
+  ) {}
+
+  /** Fails if this node disagrees with the fleet. It records whatever is not yet recorded. */
+  async check(): Promise<void> {
+    const difference =
+      (await this.layoutDifference({ record: true })) ?? (await this.setUpDifference({ record: true }));
+    this.notBeforeMs = await this.readNotBefore();
+    this.refusal = difference ? new LeafmintError('FAILED_PRECONDITION', difference) : undefined;
+    if (this.refusal) throw this.refusal;
+  }
+
+  /** The earliest time that a Snowflake ID may carry, as of the last `check`, and so with no call to the store. */
+  notBefore(): number {
+    if (this.refusal) throw this.refusal;
+    return this.notBeforeMs;
+  }
+
+  /** Nothing can mend this one: IDs of another layout could repeat those already issued. */
+  async layoutDifference({ record = false } = {}): Promise<string | undefined> {
+    const ours = this.member.snowflake?.layout;
+    const theirs = ours && (await this.agreed(LAYOUT_FACT, ours, record));
+    return theirs === ours ? undefined : `the store records the layout "${theirs}", but this node has "${ours}"`;
+  }
+
+  async setUpDifference({ record = false } = {}): Promise<string | undefined> {
+    const { witnessed, snowflake } = this.member;
+    const tree = await this.facts.get(TREE_FACT);
+    if (tree !== undefined && witnessed !== (tree !== '')) {
+      const use = witnessed ? 'without ZooKeeper, but this node has' : 'with ZooKeeper, but this node lacks';
+      return `this store is used ${use} --zookeeper: ${HOW_TO_CHANGE}`;
+    }
+    const ours = snowflake?.source;
+    const theirs = ours && (await this.agreed(SOURCE_FACT, ours, record));
+    if (theirs === ours) return undefined;
+    return `this store's worker IDs are "${theirs}", but this node's are "${ours}": ${HOW_TO_CHANGE}`;
+  }
+
+  /** Makes this node's set-up the fleet's, and holds Snowflake IDs back until `notBeforeMs`. */
+  async reseed(notBeforeMs: number): Promise<void> {
+    const { witnessed, snowflake } = this.member;
+    await this.facts.put(NOT_BEFORE_FACT, String(Math.max(notBeforeMs, await this.readNotBefore())));
+    if (snowflake) await this.facts.put(SOURCE_FACT, snowflake.source);
+    if (!witnessed && (await this.facts.get(TREE_FACT))) await this.facts.put(TREE_FACT, '');
+  }
+
+  private async agreed(name: string, ours: string, record: boolean): Promise<string> {
+    return (await this.facts.get(name)) ?? (record ? this.facts.settle(name, ours) : ours);
+  }
+
+  private async readNotBefore(): Promise<number> {
+    return Number((await this.facts.get(NOT_BEFORE_FACT)) ?? 0);
+  }
+}

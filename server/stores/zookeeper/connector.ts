@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { connect, isIPv6 } from 'node:net';
+import { LeafmintError } from '../../../client/core/errors.js';
+import type { ZooKeeperAddress } from './address.js';
+import { CONNECTED, loadNative, type NativeClient } from './native.js';
+
+const SESSION_TIMEOUT_MS = 6_000;
+const HANDSHAKE_TIMEOUT_MS = 2_000;
+const SILENT = 0;
+
+/**
+ * Keeps one connected client at hand. A client that loses its connection is replaced, session and all: the native
+ * one never recovers from an expiry or a wipe, and nothing that matters here depends on a session.
+ */
+export class Connector {
+  private readonly Native = loadNative();
+  private client: NativeClient | undefined;
+  private connecting: Promise<NativeClient> | undefined;
+  private nextServer = Math.floor(Math.random() * 1_000);
+  private closed = false;
+
+  constructor(
+    private readonly address: ZooKeeperAddress,
+    /** `user:password`, for the digest scheme. */
+    private readonly auth: string | undefined,
+  ) {}
+
+  async connected(): Promise<NativeClient> {
+    if (this.client?.state === CONNECTED) return this.client;
+    this.connecting ??= this.connectToAny().finally(() => {
+      this.connecting = undefined;
+    });
+    return this.connecting;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.client?.close();
+    this.client = undefined;
+  }
+
+  private async connectToAny(): Promise<NativeClient> {
+    const { servers, label } = this.address;
+    let reason = 'the connection is closed';
+    for (let tried = 0; tried < servers.length && !this.closed; tried++) {
+      try {
+        const client = await this.connectTo(servers[this.nextServer++ % servers.length] as (typeof servers)[number]);
+        if (this.client) discard(this.client);
+        this.client = client;
+        if (this.closed) this.close();
+        return client;
+      } catch (error) {
+        const { code, name, message } = error as NodeJS.ErrnoException;
+        reason = name === 'AbortError' ? 'no answer' : (code ?? message);
+      }
+    }
+    throw new LeafmintError('UNAVAILABLE', `cannot reach ZooKeeper at ${label}: ${reason}`);
+  }
+
+  private async connectTo(server: { host: string; port: number }): Promise<NativeClient> {
+    const signal = AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS);
+    const host = await reach(server, signal);
+    const client = new this.Native();
+    client.once('connecting', () => discard(client));
+    try {
+      client.init({ connect: `${host}:${server.port}`, timeout: SESSION_TIMEOUT_MS, debug_level: SILENT });
+      await once(client, 'connect', { signal });
+    } catch (error) {
+      discard(client);
+      throw error;
+    }
+    // The server handles a session's requests in order, so later ones need not wait for these two.
+    if (this.auth) client.add_auth('digest', this.auth, () => {});
+    client.a_sync('/', () => {}); // A follower may lag behind what an earlier session has seen.
+    return client;
+  }
+}
+
+/** Finds an address that accepts connections. The native client would block on DNS, and say nothing of a refusal. */
+async function reach(server: { host: string; port: number }, signal: AbortSignal): Promise<string> {
+  const socket = connect(server);
+  try {
+    await once(socket, 'connect', { signal });
+    const address = socket.remoteAddress ?? server.host;
+    return isIPv6(address) ? `[${address}]` : address;
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** Closing a client from inside one of its own events would crash the process. */
+function discard(client: NativeClient): void {
+  setImmediate(() => client.close());
+}

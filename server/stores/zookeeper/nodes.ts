@@ -1,0 +1,148 @@
+import { LeafmintError } from '../../../client/core/errors.js';
+import { STORE_DEADLINE_MS } from '../store.js';
+import type { ZooKeeperAddress } from './address.js';
+import { Connector } from './connector.js';
+import { ALL_PERMISSIONS, ANY_VERSION, type Callback, Code, Flag, type NativeClient, type Stat } from './native.js';
+
+export interface StoredNode {
+  text: string;
+  stat: Stat;
+}
+
+/** Whoever has authenticated as this session has, and nobody else. */
+const OURS_ALONE = [{ perms: ALL_PERMISSIONS, scheme: 'auth', auth: '' }];
+
+/** The nodes under Leafmint's root. Paths are relative to it, and every call has a deadline and is sent once. */
+export class Nodes {
+  private readonly connector: Connector;
+  private readonly protectedPaths = new Set<string>();
+
+  constructor(
+    readonly address: ZooKeeperAddress,
+    private readonly auth?: string,
+  ) {
+    this.connector = new Connector(address, auth);
+  }
+
+  async get(path: string): Promise<StoredNode | undefined> {
+    const found = await this.call<[Stat, Buffer | null]>([Code.NO_NODE], (zk, done) =>
+      zk.a_get(this.full(path), false, done),
+    );
+    return found && { stat: found[0], text: found[1]?.toString() ?? '' };
+  }
+
+  async children(path: string): Promise<string[] | undefined> {
+    const found = await this.call<[string[]]>([Code.NO_NODE], (zk, done) =>
+      zk.a_get_children(this.full(path), false, done),
+    );
+    return found?.[0];
+  }
+
+  /** Returns the new node's path, or undefined if it exists or its parent does not. */
+  async create(path: string, text = '', flags: number = Flag.PERSISTENT): Promise<string | undefined> {
+    const created = (await this.createAt(this.full(path), text, flags))?.slice(this.address.root.length);
+    if (created !== undefined) await this.restrict(created);
+    return created;
+  }
+
+  async createRoot(): Promise<void> {
+    const names = this.address.root.split('/');
+    for (let depth = 2; depth < names.length; depth++) {
+      await this.createAt(names.slice(0, depth).join('/'), '', Flag.PERSISTENT);
+    }
+    await this.create('');
+  }
+
+  /** Compare-and-set: writes the node only if it is still at `version`, or still missing when that is undefined. */
+  async swap(path: string, version: number | undefined, text: string): Promise<boolean> {
+    if (version === undefined) return (await this.create(path, text)) !== undefined;
+    // After 2^32 writes a version comes round to -1, which ZooKeeper takes as "any". So check what was overwritten.
+    return (await this.set(path, text, version))?.version === ((version + 1) | 0);
+  }
+
+  async set(path: string, text: string, version = ANY_VERSION): Promise<Stat | undefined> {
+    await this.protect(path);
+    const written = await this.call<[Stat]>([Code.NO_NODE, Code.BAD_VERSION], (zk, done) =>
+      zk.a_set(this.full(path), text, version, done),
+    );
+    return written?.[0];
+  }
+
+  async delete(path: string): Promise<void> {
+    await this.call([Code.NO_NODE], (zk, done) => zk.a_delete_(this.full(path), ANY_VERSION, done));
+  }
+
+  /** Makes later reads see every write that was complete before this call. */
+  async sync(): Promise<void> {
+    await this.call([], (zk, done) => zk.a_sync('/', done));
+  }
+
+  /** Restricts a node that may date from before digest auth was turned on. */
+  async protect(path: string): Promise<void> {
+    if (!this.auth || this.protectedPaths.has(path)) return;
+    await this.restrict(path);
+    this.protectedPaths.add(path);
+  }
+
+  close(): void {
+    this.connector.close();
+  }
+
+  /** The native client can only create nodes that are open to all, so the ACL follows in a second call. */
+  private async restrict(path: string): Promise<void> {
+    if (!this.auth) return;
+    await this.call([Code.NO_NODE], (zk, done) => zk.a_set_acl(this.full(path), ANY_VERSION, OURS_ALONE, done));
+  }
+
+  private async createAt(fullPath: string, text: string, flags: number): Promise<string | undefined> {
+    const created = await this.call<[string]>([Code.NO_NODE, Code.NODE_EXISTS], (zk, done) =>
+      zk.a_create(fullPath, text, flags, done),
+    );
+    return created?.[0];
+  }
+
+  private full(path: string): string {
+    return this.address.root + path;
+  }
+
+  /** Resolves to undefined on one of the `expected` codes. */
+  private call<Results extends unknown[] = []>(
+    expected: number[],
+    send: (client: NativeClient, done: Callback<Results>) => number,
+  ): Promise<Results | undefined> {
+    const at = `ZooKeeper at ${this.address.label}`;
+    let timer: NodeJS.Timeout;
+    let late = false;
+    return new Promise<Results | undefined>((resolve, reject) => {
+      timer = setTimeout(() => {
+        late = true;
+        reject(new LeafmintError('UNAVAILABLE', `${at} did not answer within ${STORE_DEADLINE_MS} ms`));
+      }, STORE_DEADLINE_MS);
+      const fail = (code: number, text: string): void => {
+        if (code !== Code.NO_AUTH) reject(new LeafmintError('UNAVAILABLE', `${at} failed a call: ${text}`));
+        else reject(new LeafmintError('FAILED_PRECONDITION', `${at} denies access: check --zookeeper-auth`));
+      };
+      const done: Callback<Results> = (code, text, ...results) => {
+        if (code === Code.OK) resolve(results);
+        else if (expected.includes(code)) resolve(undefined);
+        else fail(code, text);
+      };
+      this.connector
+        .connected()
+        .then((client) => {
+          const code = late ? Code.OK : send(client, done);
+          if (code < 0) fail(code, `code ${code}`);
+        })
+        .catch(reject);
+    }).finally(() => clearTimeout(timer));
+  }
+}
+
+/** Reads a node's JSON. A damaged node is never taken for an empty one, since that would forget a reservation. */
+export function parseNode<Value>(path: string, node: StoredNode, schema: { parse(json: unknown): Value }): Value {
+  try {
+    return schema.parse(JSON.parse(node.text));
+  } catch (cause) {
+    throw new LeafmintError('FAILED_PRECONDITION', `the ZooKeeper node ${path} is damaged`, { cause });
+  }
+}

@@ -1,0 +1,192 @@
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod/mini';
+import { LeafmintError } from '../../../client/core/errors.js';
+import type { Facts } from '../store.js';
+import { type Nodes, parseNode } from './nodes.js';
+
+export const WORKERS = '/workers';
+export const ALIVE = '/alive';
+export const MARKS = '/marks';
+const CLOCK = '/clock';
+const RECORD = '/tree';
+const SCAFFOLD = [WORKERS, ALIVE, MARKS, CLOCK];
+const FORMAT = 1;
+
+/** Long enough for running nodes to notice a wipe and say so, which they do at their next renewal. */
+const WIPE_NOTICE_MS = 6_000;
+
+const recordSchema = z.object({
+  format: z.literal(FORMAT),
+  /** Names the fleet, and outlives a re-seed if anyone remembers it. */
+  id: z.string(),
+  seededMs: z.number(),
+  /** An operator seeded it, so it takes the place of whatever was there. */
+  reseeded: z.boolean(),
+  /** A node has seen that ZooKeeper forgot something. */
+  lost: z.boolean(),
+  /** No Snowflake ID may carry an earlier time. */
+  notBeforeMs: z.number(),
+  layout: z.string(),
+  datacenter: z.number(),
+});
+
+export type TreeRecord = z.infer<typeof recordSchema>;
+type StoredRecord = TreeRecord & { version: number };
+
+export interface TreeOptions {
+  layout: string;
+  datacenter: number;
+  /** Where the tree's identity is kept outside ZooKeeper, so that a wipe shows. */
+  facts: Facts;
+  factName: string;
+  /** Every node of the fleet has the same `facts`. If not, they are only this host's own memory. */
+  factsAreShared: boolean;
+}
+
+/** Leafmint's tree in ZooKeeper, and the check that it is still the one that holds the fleet's reservations. */
+export class Tree {
+  /** The record as this process last accepted it. */
+  known: TreeRecord | undefined;
+  private clockVersion: number | undefined;
+
+  constructor(
+    readonly nodes: Nodes,
+    private readonly options: TreeOptions,
+  ) {}
+
+  /** Fails unless the tree can be trusted. The first node of a fleet plants it. */
+  async verify(): Promise<TreeRecord> {
+    const record = (await this.read()) ?? (await this.plant());
+    if (record.lost) throw this.forgetful();
+    if (record.id !== this.known?.id || record.seededMs !== this.known.seededMs) await this.accept(record);
+    return record;
+  }
+
+  /** The same, and also that the counter store has not since been given to another tree. */
+  async verifyBinding(): Promise<void> {
+    const { id } = await this.verify();
+    await this.bindTo(id, await this.options.facts.get(this.options.factName));
+  }
+
+  /** ZooKeeper's own time. Every call is a write, so a count of writes that falls gives a restore away. */
+  async now(): Promise<number> {
+    const before = this.clockVersion;
+    const stat = await this.nodes.set(CLOCK, '');
+    if (!stat) throw this.forgetful();
+    if (before !== undefined && this.clockVersion !== undefined && ((stat.version - before) | 0) <= 0) {
+      throw await this.reportLoss(await this.read());
+    }
+    this.clockVersion = stat.version;
+    return stat.mtime.getTime();
+  }
+
+  /** Starts the tree afresh. `fill` runs first, while nodes still refuse it. */
+  async reseed(holdBackMs: number, fill: () => Promise<void>): Promise<TreeRecord> {
+    const { facts, factName } = this.options;
+    const before = await this.read();
+    if (before) this.checkLayout(before);
+    const id = before && !before.lost ? before.id : (await facts.get(factName)) || before?.id || randomUUID();
+    await this.buildScaffold();
+    await fill();
+    const record = { ...(await this.newRecord(holdBackMs)), id, reseeded: true };
+    record.notBeforeMs = Math.max(record.notBeforeMs, before?.notBeforeMs ?? 0);
+    await facts.put(factName, id);
+    if (!(await this.nodes.create(RECORD, JSON.stringify(record))))
+      await this.nodes.set(RECORD, JSON.stringify(record));
+    return record;
+  }
+
+  /** The error for a tree that has lost something. */
+  forgetful(): LeafmintError {
+    return new LeafmintError(
+      'FAILED_PRECONDITION',
+      `ZooKeeper at ${this.nodes.address.label} was wiped or restored, or is not the one that this fleet uses: ` +
+        "correct --zookeeper, or run `leafmint reseed` with the servers' store flags",
+    );
+  }
+
+  async read(): Promise<StoredRecord | undefined> {
+    const node = await this.nodes.get(RECORD);
+    if (!node) return undefined;
+    const { format } = parseNode(RECORD, node, z.object({ format: z.number() }));
+    if (format > FORMAT) {
+      const message = `the ZooKeeper tree has format ${format}, and this release reads ${FORMAT}: upgrade Leafmint`;
+      throw new LeafmintError('FAILED_PRECONDITION', message);
+    }
+    return { ...parseNode(RECORD, node, recordSchema), version: node.stat.version };
+  }
+
+  checkLayout({ layout, datacenter }: TreeRecord): void {
+    if (layout === this.options.layout && datacenter === this.options.datacenter) return;
+    throw new LeafmintError(
+      'FAILED_PRECONDITION',
+      `ZooKeeper records the layout "${layout}" in datacenter ${datacenter}, ` +
+        `but this node has "${this.options.layout}" in datacenter ${this.options.datacenter}`,
+    );
+  }
+
+  private async plant(): Promise<StoredRecord> {
+    const expected = await this.options.facts.get(this.options.factName);
+    await this.nodes.sync();
+    const plantedMeanwhile = await this.read();
+    if (plantedMeanwhile) return plantedMeanwhile;
+    if (this.known || expected !== undefined) throw await this.reportLoss(undefined);
+
+    await this.buildScaffold();
+    // With nothing shared to go by, a first start looks just like a wipe under nodes that are still running.
+    const record = await this.newRecord(this.options.factsAreShared ? 0 : WIPE_NOTICE_MS);
+    await this.nodes.create(RECORD, JSON.stringify(record));
+    const planted = await this.read();
+    if (!planted) throw this.forgetful();
+    return planted;
+  }
+
+  private async accept(record: StoredRecord): Promise<void> {
+    const { facts, factName, factsAreShared } = this.options;
+    const { known } = this;
+    if (known && (record.id === known.id ? record.seededMs < known.seededMs : !record.reseeded)) {
+      throw await this.reportLoss(record);
+    }
+    this.checkLayout(record);
+    if (record.reseeded && !factsAreShared) await facts.put(factName, record.id);
+    await this.bindTo(record.id, await facts.get(factName));
+    await Promise.all(['', RECORD, ...SCAFFOLD].map((path) => this.nodes.protect(path)));
+    this.known = record;
+    this.clockVersion = undefined;
+  }
+
+  private async bindTo(id: string, recorded: string | undefined): Promise<void> {
+    if ((recorded ?? (await this.options.facts.settle(this.options.factName, id))) !== id) throw this.forgetful();
+  }
+
+  /** Marks the tree as lost, so that nodes with no memory of their own refuse it too. */
+  private async reportLoss(found: StoredRecord | undefined): Promise<LeafmintError> {
+    const reseededSince = found?.reseeded && this.known && found.seededMs > this.known.seededMs;
+    if (this.known && !reseededSince) {
+      await this.nodes.createRoot();
+      await this.nodes.swap(RECORD, found?.version, JSON.stringify(recordSchema.parse({ ...this.known, lost: true })));
+    }
+    return this.forgetful();
+  }
+
+  private async buildScaffold(): Promise<void> {
+    await this.nodes.createRoot();
+    await Promise.all(SCAFFOLD.map((path) => this.nodes.create(path)));
+  }
+
+  private async newRecord(holdBackMs: number): Promise<TreeRecord> {
+    const { layout, datacenter } = this.options;
+    const seededMs = await this.now();
+    const notBeforeMs = holdBackMs > 0 ? seededMs + holdBackMs : 0;
+    return {
+      format: FORMAT,
+      id: randomUUID(),
+      seededMs,
+      reseeded: false,
+      lost: false,
+      notBeforeMs,
+      layout,
+      datacenter,
+    };
+  }
+}
