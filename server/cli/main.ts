@@ -9,6 +9,7 @@ import { addNextCommand } from './commands/next.js';
 import { addUuidCommand } from './commands/uuid.js';
 import { addWorkersCommand } from './commands/workers.js';
 import { fail } from './failure.js';
+import { addNodeCommands } from './node/commands.js';
 import { examples, print } from './output.js';
 
 // Every command is declared on every run, so each loads gRPC, stores and the like only inside its action.
@@ -33,6 +34,7 @@ const program = new Command('leafmint')
   .configureOutput({ writeOut: print, outputError: () => {} })
   .hook('preAction', (_program, command) => readSwitchVariables(command));
 
+addNodeCommands(program);
 addNextCommand(program);
 addKeysCommand(program);
 addDecodeCommand(program);
