@@ -64,8 +64,8 @@ export async function withServers<Result>(
   use: (servers: Servers) => Promise<Result>,
 ): Promise<Result> {
   const options = { token: tokenOf(flags), tls: tlsOf(flags) };
-  const { TimedServers } = await import('./timed-servers.js');
-  const servers = new TimedServers(flags.addr, options, flags.timeout);
+  const { Servers } = await import('../../client/servers.js');
+  const servers = new Servers(flags.addr, options, flags.timeout);
   try {
     return await use(servers);
   } finally {
