@@ -125,8 +125,8 @@ export class Segments {
 
   private async followChanges(): Promise<void> {
     const revision = await this.counters.revision();
-    if (revision === this.revision) return;
-    const keys = [...this.active.values()];
+    // A refused key fetches nothing, and mending its counter leaves the revision as it was, so it is always read.
+    const keys = [...this.active.values()].filter((key) => key.refusal || revision !== this.revision);
     for (let at = 0; at < keys.length; at += MAX_NAMES_PER_READ) {
       await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map((key) => key.refresh()));
     }

@@ -16,5 +16,6 @@ export interface Witness {
   swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean>;
   /** Asks other nodes to hold back from a key that has a mark. False if another node asked first. */
   askTurn(name: string): Promise<boolean>;
+  /** Ends the turn, whichever node asked for it. */
   endTurn(name: string): Promise<void>;
 }

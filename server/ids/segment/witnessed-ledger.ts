@@ -46,7 +46,7 @@ export class WitnessedLedger implements Ledger {
       }
       throw tooBusy(key);
     } finally {
-      if (hasTurn) this.witness.endTurn(key.name).catch(() => {}); // A turn left behind only slows the others.
+      if (hasTurn) this.witness.endTurn(key.name).catch(() => {}); // If this fails, the next to wait ends it.
     }
   }
 
@@ -78,6 +78,8 @@ export class WitnessedLedger implements Ledger {
       await sleep(this.clock, HOLD_POLL_MS);
       mark = await readMark(this.witness, key);
     }
+    // After a lost reply nobody knows that the turn is theirs, and it would hold up every fetch from then on.
+    if (mark?.turnAsked) await this.witness.endTurn(key.name);
     return mark;
   }
 

@@ -33,11 +33,13 @@ export class GeneratorClock {
     const wallMs = this.clock.wallMs();
     const answeredMs = this.clock.monotonicMs();
     const wallOffsetMs = wallMs - answeredMs;
-    // The store read its clock at some moment between asking and answering.
-    const skewMs = wallMs < storeMs ? wallMs - storeMs : Math.max(0, wallOffsetMs + askedMs - storeMs);
+    // The store read its clock first, so a slow answer can make ours seem further ahead, but never less.
+    const skewMs = wallMs - storeMs;
     const trusted = Math.abs(skewMs) <= MAX_SKEW_MS;
 
     if (Number.isNaN(this.offsetMs)) {
+      const onlySlow = skewMs > MAX_SKEW_MS && skewMs - (answeredMs - askedMs) <= MAX_SKEW_MS;
+      if (onlySlow) throw new LeafmintError('UNAVAILABLE', "the store's time came too late to check this host's clock");
       if (!trusted) throw wrongClock(skewMs, "the store's clock");
       this.offsetMs = wallOffsetMs;
     }

@@ -126,6 +126,8 @@ export class Reservation {
       const wantedMs = Math.ceil(this.time.nowMs() + terms.horizonMs(clock.monotonicMs() - this.startedMs));
       const untilMs = Math.max(wantedMs, fromMs, slot.untilMs, this.grant?.untilMs ?? 0);
       if (!(await slots.swap(slot, { holder, name: this.name, fromMs, untilMs, renewedMs }))) continue;
+      // A store that was wiped since the first check shows slots as free that running nodes still hold.
+      if ((await this.options.notBefore()) > fromMs) throw new LeafmintError('UNAVAILABLE', 'the store was re-seeded');
       if (!this.grant) report({ type: 'worker-acquired', worker: slot.id });
       this.grant = { worker: slot.id, fromMs, untilMs };
       return;
