@@ -1,9 +1,13 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '../../client/core/clock.js';
+
+interface Timer {
+  atMs: number;
+  action: () => void;
+}
 
 /** A clock that moves only when told to. */
 export class ManualClock implements Clock {
-  readonly timers = new Set<{ atMs: number; action: () => void }>();
+  readonly timers = new Set<Timer>();
   private nowMs = 0;
 
   wallMs = () => this.nowMs;
@@ -20,8 +24,11 @@ export class ManualClock implements Clock {
   async advance(ms = 0): Promise<void> {
     const endMs = this.nowMs + ms;
     for (;;) {
-      await nextTurn();
-      const [due] = [...this.timers].filter(({ atMs }) => atMs <= endMs).sort((a, b) => a.atMs - b.atMs);
+      // A tick queued from a promise's callback runs once no other callback is left.
+      await undefined;
+      await new Promise((resolve) => process.nextTick(resolve));
+      let due: Timer | undefined;
+      for (const timer of this.timers) if (timer.atMs <= endMs && (!due || timer.atMs < due.atMs)) due = timer;
       if (!due) break;
       this.timers.delete(due);
       this.nowMs = due.atMs;
