@@ -38,16 +38,18 @@ export async function serve(flags: ServeFlags): Promise<void> {
     report: (event) => {
       // A failure at the start is told once, by `startAllocators`.
       if (started || event.type !== 'store-lost') log.event(event);
+      watching?.report(event);
     },
     onBug: (cause) => log.bug(cause),
   });
   let started = false;
+  const watching = flags.http === 'off' ? undefined : (await import('../../http/watch/watch.js')).watch(service);
   if (flags.warm.length > 0) service.mint.segmentsOrFail();
 
   // Ports come before worker IDs, so that a taken port ties up no slot.
   const grpc = await listenGrpc(service, { ...flags.listen, ...shared });
   const http = flags.http === 'off' ? undefined : { ...flags.http, ...shared };
-  const httpListener = http && (await listenHttp(service, http, {}));
+  const httpListener = http && (await listenHttp(service, http, watching?.routes ?? {}));
   const listeners: Listener[] = httpListener ? [grpc, httpListener] : [grpc];
   const node = { service, listeners, stores, log };
   stopOnSignals(node, flags.drainDelay);
