@@ -1,0 +1,64 @@
+import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/counter-store.js';
+
+export const MAX_COUNTER = 2n ** 63n - 1n;
+
+/** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql. */
+export type KeyFields = Record<string, string>;
+
+/** The stored form of the parts that `key` has. */
+export function toFields(key: Partial<KeyRecord>): KeyFields {
+  const values = {
+    assigned_index: key.assigned,
+    max_index: key.max,
+    step: key.step,
+    max_step: key.maxStep,
+    description: key.description,
+    disabled: key.disabled,
+    halted: key.halted,
+    floor_index: key.floor,
+    strict: key.strict,
+    scramble_secret: key.scramble?.secret,
+    scramble_first: key.scramble?.first,
+    scramble_last: key.scramble?.last,
+  };
+  return Object.fromEntries(
+    Object.entries(values)
+      .filter(([, value]) => value !== undefined)
+      .map(([field, value]) => [field, String(typeof value === 'boolean' ? Number(value) : value)]),
+  );
+}
+
+/** Absent settings take their defaults. Anything else that is absent or unreadable becomes the key's `defect`. */
+export function fromFields(name: string, fields: Readonly<Record<string, unknown>>): KeyRecord {
+  let defect: string | undefined;
+  const integer = (field: string, fallback?: bigint | number | boolean): bigint => {
+    const value = fields[field];
+    if (value == null && fallback !== undefined) return BigInt(fallback);
+    if (/^(0|-?[1-9]\d*)$/.test(String(value))) return BigInt(String(value));
+    defect ??= `its ${field} is ${value == null ? 'NULL or missing' : 'not a whole number'}`;
+    return 0n;
+  };
+  const max = integer('max_index');
+  const scrambled = (fields.scramble_secret ?? fields.scramble_first ?? fields.scramble_last) != null;
+  if (scrambled && fields.scramble_secret == null) defect ??= 'its scramble_secret is NULL or missing';
+  const key: KeyRecord = {
+    name,
+    assigned: integer('assigned_index'),
+    max: max < MAX_COUNTER ? max : MAX_COUNTER,
+    step: Number(integer('step', DEFAULT_SETTINGS.step)),
+    maxStep: Number(integer('max_step', DEFAULT_SETTINGS.maxStep)),
+    description: String(fields.description ?? DEFAULT_SETTINGS.description),
+    disabled: integer('disabled', DEFAULT_SETTINGS.disabled) !== 0n,
+    halted: integer('halted', DEFAULT_SETTINGS.halted) !== 0n,
+    floor: integer('floor_index', DEFAULT_SETTINGS.floor),
+    strict: integer('strict', DEFAULT_SETTINGS.strict) !== 0n,
+    scramble: scrambled
+      ? {
+          secret: String(fields.scramble_secret ?? ''),
+          first: integer('scramble_first'),
+          last: integer('scramble_last'),
+        }
+      : undefined,
+  };
+  return defect ? { ...key, defect } : key;
+}

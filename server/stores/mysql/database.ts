@@ -1,0 +1,112 @@
+import type { Connection, ResultSetHeader, RowDataPacket } from 'mysql2/promise';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { driverError } from '../driver-error.js';
+import { Pool } from '../pool.js';
+import { type MysqlOptions, openConnection, targetOf } from './connection.js';
+
+const POOL_SIZE = 8;
+
+// Bits of the status that comes with every reply.
+const IN_TRANSACTION = 1;
+const AUTOCOMMIT = 2;
+
+// Errors of the server that pass by themselves. Any other that it sends needs an operator.
+const PASSING_ERRORS = new Set([
+  ...[1021, 1037, 1038, 1041, 1114, 1135], // out of disk, memory or threads
+  ...[1040, 1203, 1226], // too many connections
+  ...[1043, 1047, 1053, 1152, 1158, 1159, 1160, 1161, 1184, 1317, 1927, 1969, 3024, 4031], // starting, stopping, cut off
+  ...[1180, 1205, 1213, 1412, 3100, 3101], // lost a lock or a commit
+  ...[1036, 1223, 1290, 1792, 1836, 1874], // read-only
+]);
+
+/** An SQL condition. The server lets a SUPER user write despite read_only, so our writes test it themselves. */
+export const WRITABLE = `(CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@innodb_read_only) IN ('0', 'OFF'))`;
+
+/** BIGINT and DECIMAL values are strings. */
+export type Row = RowDataPacket;
+
+/** The server's number for an error that a `Session` threw. */
+export function errnoOf(error: unknown): number {
+  return (error as { errno?: number }).errno ?? 0;
+}
+
+/** One connection, for the length of one call. It throws the driver's own errors. */
+export class Session {
+  constructor(
+    private readonly connection: Connection,
+    private readonly label: string,
+  ) {}
+
+  async query(sql: string, values?: unknown[]): Promise<Row[]> {
+    const [rows] = await this.connection.query<Row[]>(sql, values);
+    return rows;
+  }
+
+  /** Runs a statement outside any transaction, and returns only if the server says that it is committed. */
+  async commit(sql: string, values?: unknown[]): Promise<ResultSetHeader> {
+    const [result] = await this.connection.query<ResultSetHeader>(sql, values);
+    if ((result.serverStatus & (IN_TRANSACTION | AUTOCOMMIT)) === AUTOCOMMIT) return result;
+    throw new LeafmintError('FAILED_PRECONDITION', `${this.label} left a write uncommitted: autocommit is off`);
+  }
+
+  /** Commits an UPDATE, which must end in its WHERE clause, unless the server is read-only. One round trip if it hits. */
+  async update(sql: string): Promise<ResultSetHeader> {
+    const result = await this.commit(`${sql} AND ${WRITABLE}`);
+    if (result.affectedRows === 0) await this.checkWritable();
+    return result;
+  }
+
+  /** Commits all of the statements or none, unless the server is read-only. */
+  async transaction(statements: readonly string[]): Promise<void> {
+    await this.checkWritable();
+    await this.query('START TRANSACTION');
+    try {
+      for (const statement of statements) await this.query(statement);
+    } catch (error) {
+      await this.query('ROLLBACK').catch(() => {});
+      throw error;
+    }
+    await this.commit('COMMIT');
+  }
+
+  async checkWritable(): Promise<void> {
+    const [state] = await this.query(`SELECT ${WRITABLE} AS writable`);
+    if (!Number(state?.writable)) throw new LeafmintError('UNAVAILABLE', `${this.label} is read-only`);
+  }
+}
+
+/** A MySQL or MariaDB database. It connects on first use, and every call has one deadline and a `LeafmintError`. */
+export class Database {
+  readonly label: string;
+  readonly #pool: Pool<Connection>;
+
+  constructor(options: MysqlOptions) {
+    const target = targetOf(options);
+    this.label = target.label;
+    this.#pool = new Pool({
+      label: target.label,
+      size: POOL_SIZE,
+      connect: (onLost) => openConnection(target, onLost),
+      explain: (error) => driverError(target.label, error, isLasting(error) ? 'lasting' : 'passing'),
+    });
+  }
+
+  use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#pool.use((connection) => work(new Session(connection, this.label)));
+  }
+
+  query(sql: string, values?: unknown[]): Promise<Row[]> {
+    return this.use((session) => session.query(sql, values));
+  }
+
+  close(): void {
+    this.#pool.close();
+  }
+}
+
+function isLasting(error: unknown): boolean {
+  const { code } = error as { code?: string };
+  if (code === 'HANDSHAKE_NO_SSL_SUPPORT' || code === 'AUTH_SWITCH_PLUGIN_ERROR') return true;
+  // The system's own errors, such as a refused connection, have negative numbers.
+  return errnoOf(error) > 0 && !PASSING_ERRORS.has(errnoOf(error));
+}

@@ -1,0 +1,52 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { LeafmintError } from '../../../client/core/errors.js';
+import type { Database } from './database.js';
+
+/** The storage engine of each table that this user can see. A view has none. */
+export type Engines = ReadonlyMap<string, string | null>;
+
+export async function readEngines(database: Database): Promise<Engines> {
+  const rows = await database.query(
+    'SELECT table_name AS name, engine AS engine FROM information_schema.tables WHERE table_schema = DATABASE()',
+  );
+  return new Map(rows.map((row) => [row.name, row.engine]));
+}
+
+/** The CREATE statement of each table in sql/schema.sql, by the table's name. */
+export async function readSchema(): Promise<Map<string, string>> {
+  // The package's root is at a different depth from the sources and from dist/.
+  const root = dirname(createRequire(import.meta.url).resolve('leafmint/package.json'));
+  const text = await readFile(join(root, 'sql', 'schema.sql'), 'utf8');
+  const statements = text.matchAll(/^CREATE TABLE IF NOT EXISTS `(\w+)`[^;]+/gm);
+  return new Map([...statements].map(([statement, table]) => [String(table), statement]));
+}
+
+/** Creates only what is missing, since even CREATE TABLE IF NOT EXISTS needs the right to create. */
+export async function applySchema(database: Database, engines: Engines): Promise<void> {
+  for (const [table, statement] of await readSchema()) {
+    const engine = engines.get(table);
+    if (engine === undefined) await createTable(database, table, statement);
+    else if (engine !== 'InnoDB') {
+      const found = engine ? `uses the ${engine} engine, which can forget a write` : 'is a view';
+      throw new LeafmintError(
+        'FAILED_PRECONDITION',
+        `the table ${table} in ${database.label} ${found}: it must be a table with ENGINE=InnoDB`,
+      );
+    }
+  }
+}
+
+async function createTable(database: Database, table: string, statement: string): Promise<void> {
+  try {
+    await database.use(async (session) => {
+      await session.checkWritable();
+      await session.commit(statement);
+    });
+  } catch (error) {
+    if (!(error instanceof LeafmintError) || error.retryable) throw error;
+    const remedy = 'apply sql/schema.sql, and grant SELECT, INSERT and UPDATE on its tables';
+    throw new LeafmintError(error.code, `${error.message}; the table ${table} is missing or hidden: ${remedy}`);
+  }
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import type { Redis } from 'ioredis';
+import { LeafmintError } from '../../../client/core/errors.js';
+import { quote } from '../../../client/core/requests.js';
+import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
+import { fromFields, toFields } from '../key-fields.js';
+import type { Pool } from '../pool.js';
+import { CLAIM, CREATE, RAISE, UPDATE } from './scripts.js';
+
+/** A sorted set of every name ever created. It gives `list` its order, and remembers a key that has vanished. */
+const NAMES = 'leafmint:names';
+const REVISION = 'leafmint:revision';
+
+/** A counter and its settings share one hash, so that neither can be lost without the other. */
+const hashOf = (name: string): string => `leafmint:key:${name}`;
+
+export class RedisCounters implements CounterStore {
+  constructor(
+    private readonly pool: Pool<Redis>,
+    private readonly checkSafe: (redis: Redis) => Promise<void>,
+  ) {}
+
+  async claim(name: string, count: number): Promise<bigint | undefined> {
+    const before = await this.#run(CLAIM, [hashOf(name)], [String(count)]);
+    return typeof before === 'string' ? BigInt(before) + 1n : undefined;
+  }
+
+  async raise(name: string, to: bigint): Promise<void> {
+    await this.#run(RAISE, [hashOf(name)], [String(to)]);
+  }
+
+  async read(names: readonly string[]): Promise<KeyRecord[]> {
+    const keys = await this.pool.use((redis) => Promise.all([...new Set(names)].map((name) => readKey(redis, name))));
+    return keys.filter((key) => key !== undefined);
+  }
+
+  list(after: string, limit: number): Promise<KeyRecord[]> {
+    return this.pool.use(async (redis) => {
+      const names = await redis.zrangebylex(NAMES, `(${after}`, '+', 'LIMIT', 0, limit);
+      const vanished = (name: string) => ({ ...fromFields(name, {}), defect: 'its counter has vanished from Redis' });
+      return Promise.all(names.map(async (name) => (await readKey(redis, name)) ?? vanished(name)));
+    });
+  }
+
+  async create(key: KeyRecord): Promise<boolean> {
+    const { name } = key;
+    const outcome = await this.#run(CREATE, [hashOf(name), REVISION, NAMES], [randomUUID(), name, ...pairsOf(key)]);
+    if (outcome !== 'vanished') return outcome === 'created';
+    throw new LeafmintError(
+      'FAILED_PRECONDITION',
+      `key ${quote(name)} has vanished from Redis and may have issued IDs: ` +
+        `remove its name from ${NAMES} with ZREM, then create it with a start above all of them`,
+    );
+  }
+
+  async update(name: string, changes: KeyChanges): Promise<boolean> {
+    return (await this.#run(UPDATE, [hashOf(name), REVISION], [randomUUID(), ...pairsOf(changes)])) === 1;
+  }
+
+  revision(): Promise<string> {
+    return this.pool.use(async (redis) => {
+      await this.checkSafe(redis);
+      // As a rule this writes nothing, yet it is refused whenever a claim would be: out of memory, or a failed disk.
+      await redis.set(REVISION, randomUUID(), 'NX');
+      return (await redis.get(REVISION)) ?? '';
+    });
+  }
+
+  #run(script: string, keys: string[], args: string[]): Promise<unknown> {
+    return this.pool.use((redis) => redis.eval(script, keys.length, ...keys, ...args));
+  }
+}
+
+async function readKey(redis: Redis, name: string): Promise<KeyRecord | undefined> {
+  const fields = await redis.hgetall(hashOf(name));
+  return Object.keys(fields).length > 0 ? fromFields(name, fields) : undefined;
+}
+
+function pairsOf(parts: Partial<KeyRecord>): string[] {
+  return Object.entries(toFields(parts)).flat();
+}

@@ -1,0 +1,50 @@
+import { MAX_COUNTER } from '../key-fields.js';
+
+// Lua's numbers are doubles, so counters stay decimal texts here, and only Redis itself adds to them.
+const DECIMALS = `
+  local function natural(text)
+    return text and (text == '0' or text:match('^[1-9]%d*$'))
+  end
+  -- a - b: exact up to 2^52, and beyond that too large for rounding to matter.
+  local function minus(a, b)
+    local billions = (tonumber(a:sub(1, -10)) or 0) - (tonumber(b:sub(1, -10)) or 0)
+    return billions * 1e9 + (tonumber(a:sub(-9)) - tonumber(b:sub(-9)))
+  end`;
+
+/** Key: the hash. Argument: the count. Returns the counter as it was, or nil. A missing counter is never created. */
+export const CLAIM = `${DECIMALS}
+  local assigned, max = unpack(redis.call('HMGET', KEYS[1], 'assigned_index', 'max_index'))
+  if not (natural(assigned) and natural(max)) then return nil end
+  if math.min(minus(max, assigned), minus('${MAX_COUNTER}', assigned)) < tonumber(ARGV[1]) then return nil end
+  redis.call('HINCRBY', KEYS[1], 'assigned_index', ARGV[1])
+  return assigned`;
+
+/** Key: the hash. Argument: the value to reach. */
+export const RAISE = `${DECIMALS}
+  local assigned = redis.call('HGET', KEYS[1], 'assigned_index')
+  if not (assigned and natural(ARGV[1])) then return end
+  if assigned:match('^%-%d+$') or (natural(assigned) and minus(ARGV[1], assigned) > 0) then
+    redis.call('HSET', KEYS[1], 'assigned_index', ARGV[1])
+  end`;
+
+/** Keys: the hash, the revision, the names. Arguments: a new revision, the name, then fields and values. */
+export const CREATE = `
+  if redis.call('EXISTS', KEYS[1]) == 1 then return 'exists' end
+  if redis.call('ZADD', KEYS[3], 0, ARGV[2]) == 0 then return 'vanished' end
+  redis.call('HSET', KEYS[1], unpack(ARGV, 3))
+  redis.call('SET', KEYS[2], ARGV[1])
+  return 'created'`;
+
+/** Keys: the hash, the revision. Arguments: a new revision, then fields and values. */
+export const UPDATE = `
+  if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
+  if #ARGV > 1 then redis.call('HSET', KEYS[1], unpack(ARGV, 2)) end
+  redis.call('SET', KEYS[2], ARGV[1])
+  return 1`;
+
+/** Key: the facts. Arguments: a name and a value. Returns the value that stands. */
+export const SETTLE = `
+  local standing = redis.call('HGET', KEYS[1], ARGV[1])
+  if standing then return standing end
+  redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+  return ARGV[2]`;

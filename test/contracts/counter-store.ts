@@ -1,0 +1,188 @@
+import { beforeEach, describe, expect, it } from 'vitest';
+import { type CounterStore, DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
+
+export const MAX_INT64 = 2n ** 63n - 1n;
+
+export function newKey(name: string, parts: Partial<KeyRecord> = {}): KeyRecord {
+  return { ...DEFAULT_SETTINGS, name, assigned: 0n, max: MAX_INT64, ...parts };
+}
+
+/** `openTwo` runs before each test, and gives two separate handles on one new, empty store. */
+export function counterStoreContract(openTwo: () => Promise<[CounterStore, CounterStore]>): void {
+  describe('as a counter store', () => {
+    let store: CounterStore;
+    let other: CounterStore;
+    const read = async (name: string) => (await other.read([name]))[0];
+
+    beforeEach(async () => {
+      [store, other] = await openTwo();
+    });
+
+    it('gives back a key exactly as it was created', async () => {
+      const key = newKey('order', {
+        assigned: 2n ** 53n + 1n,
+        max: MAX_INT64 - 1n,
+        step: 7,
+        maxStep: 4_000_000_000,
+        description: `it's "订单" \\ ? 🍃\n; --`,
+        disabled: true,
+        halted: true,
+        floor: 2n ** 60n + 1n,
+        strict: true,
+        scramble: { secret: 'a1'.repeat(32), first: 2n ** 53n + 3n, last: MAX_INT64 - 1n },
+      });
+      expect(await store.create(key)).toBe(true);
+      expect(await other.read(['absent', 'order'])).toEqual([key]);
+      expect(await other.read([])).toEqual([]);
+    });
+
+    it('lets one of many racing creators win, and keeps all that the winner gave', async () => {
+      const keys = Array.from({ length: 8 }, (_, n) => newKey('order', { assigned: BigInt(n), step: n + 1 }));
+      const won = await Promise.all(keys.map((key, n) => (n % 2 ? store : other).create(key)));
+      expect(keys.filter((_, n) => won[n])).toEqual([await read('order')]);
+    });
+
+    it('keeps apart names that differ in case, accents or form', async () => {
+      const names = [
+        'order',
+        'Order',
+        'ordér',
+        'orde\u0301r',
+        '订单',
+        '𠀀',
+        '𠀁',
+        '7',
+        '07',
+        'a.b_c:d-e',
+        '𠀀'.repeat(128),
+      ];
+      for (const [n, name] of names.entries()) await store.create(newKey(name, { assigned: BigInt(n * 100) }));
+      for (const [n, name] of names.entries()) expect(await other.claim(name, 1)).toBe(BigInt(n * 100 + 1));
+      expect((await other.read(names)).map((key) => key.name).sort()).toEqual(names.toSorted());
+      expect(await other.read(['ORDER', 'order ', 'orde_'])).toEqual([]);
+      expect(await other.claim('order ', 1)).toBeUndefined();
+    });
+
+    it('reads a thousand names at once', async () => {
+      await store.create(newKey('key-999'));
+      const names = Array.from({ length: 1_000 }, (_, n) => `key-${n}`);
+      expect(await other.read(names)).toEqual([newKey('key-999')]);
+    });
+
+    it('lists every key once, in full pages', async () => {
+      const names = ['b', 'A', 'a', '订', '10', '9', 'é'];
+      for (const name of names) await store.create(newKey(name));
+      const pages = await listPages(other, 3);
+      expect(pages.map((page) => page.length)).toEqual([3, 3, 1]);
+      expect(pages.flat().sort()).toEqual(names.toSorted());
+    });
+
+    it('gives ranges that follow one another, up to max and no further', async () => {
+      await store.create(newKey('order', { max: 25n }));
+      expect(await store.claim('order', 10)).toBe(1n);
+      expect(await other.claim('order', 10)).toBe(11n);
+      expect(await store.claim('order', 6)).toBeUndefined();
+      expect(await store.claim('order', 5)).toBe(21n);
+      expect(await store.claim('order', 1)).toBeUndefined();
+      expect((await read('order'))?.assigned).toBe(25n);
+    });
+
+    it.each([10n ** 9n - 2n, 2n ** 32n - 2n, 2n ** 53n - 2n, 2n ** 60n + 1n, MAX_INT64 - 14n])(
+      'counts exactly from %s',
+      async (assigned) => {
+        await store.create(newKey('order', { assigned, max: assigned + 14n }));
+        for (const offset of [1n, 2n, 3n]) expect(await store.claim('order', 1)).toBe(assigned + offset);
+        expect(await store.claim('order', 10)).toBe(assigned + 4n);
+        expect(await store.claim('order', 2)).toBeUndefined();
+        expect(await store.claim('order', 1)).toBe(assigned + 14n);
+        expect(await store.claim('order', 1_000_000_000)).toBeUndefined();
+        expect((await read('order'))?.assigned).toBe(assigned + 14n);
+      },
+    );
+
+    it('takes a claim wider than 32 bits', async () => {
+      await store.create(newKey('order'));
+      expect(await store.claim('order', 2 ** 50)).toBe(1n);
+      expect(await store.claim('order', 1)).toBe(2n ** 50n + 1n);
+    });
+
+    it('never gives overlapping ranges to racing claims', async () => {
+      await store.create(newKey('order', { max: 1_500n }));
+      const firsts = await Promise.all(
+        Array.from({ length: 200 }, (_, n) => (n % 2 ? store : other).claim('order', 10)),
+      );
+      const granted = firsts.filter((first) => first !== undefined).sort((a, b) => Number(a - b));
+      expect(granted).toEqual(Array.from({ length: 150 }, (_, n) => BigInt(n * 10 + 1)));
+    });
+
+    it('stops at a lowered max without moving the counter back, and goes on when it is raised', async () => {
+      await store.create(newKey('order', { assigned: 500n }));
+      await store.update('order', { max: 100n });
+      expect(await other.claim('order', 1)).toBeUndefined();
+      await store.update('order', { max: 501n });
+      expect(await other.claim('order', 1)).toBe(501n);
+    });
+
+    it('refuses a claim on a negative counter, until it is raised', async () => {
+      await store.create(newKey('order', { assigned: -5n }));
+      expect(await store.claim('order', 10)).toBeUndefined();
+      await store.raise('order', 3n);
+      expect(await store.claim('order', 10)).toBe(4n);
+    });
+
+    it('never brings a key into being by a claim, a raise or an update', async () => {
+      expect(await store.claim('ghost', 1)).toBeUndefined();
+      await store.raise('ghost', 10n);
+      expect(await store.update('ghost', { step: 5, max: 9n })).toBe(false);
+      expect(await other.list('', 10)).toEqual([]);
+      expect(await other.create(newKey('ghost'))).toBe(true);
+    });
+
+    it('raises a counter exactly, even past max, and never lowers it', async () => {
+      await store.create(newKey('order', { max: 10n }));
+      for (const to of [2n ** 53n, 2n ** 53n + 1n, MAX_INT64 - 1n, MAX_INT64]) {
+        await store.raise('order', to);
+        await store.raise('order', to - 1n);
+        await store.raise('order', 99n);
+        expect((await read('order'))?.assigned).toBe(to);
+      }
+    });
+
+    it('updates only the fields that it is given', async () => {
+      const scramble = { secret: '0f'.repeat(32), first: 1n, last: 10n ** 6n };
+      const key = newKey('order', { assigned: 5n, description: 'old', disabled: true, scramble });
+      await store.create(key);
+      await Promise.all([store.update('order', { step: 9 }), other.update('order', { max: 2n ** 53n + 1n })]);
+      expect(await store.update('order', { description: '', disabled: false, floor: undefined })).toBe(true);
+      expect(await store.update('order', { step: 9 })).toBe(true);
+      expect(await store.update('order', {})).toBe(true);
+      expect(await read('order')).toEqual({ ...key, step: 9, max: 2n ** 53n + 1n, description: '', disabled: false });
+    });
+
+    it('changes its revision with every setting, and not with the counter', async () => {
+      const revisions = [await other.revision()];
+      await store.create(newKey('order'));
+      revisions.push(await other.revision());
+      const changes = { max: 999n, step: 2, maxStep: 3, description: 'x', disabled: true, halted: true, floor: 4n };
+      for (const [field, value] of Object.entries(changes)) {
+        await store.update('order', { [field]: value });
+        revisions.push(await other.revision());
+      }
+      expect(new Set(revisions).size).toBe(revisions.length);
+
+      await store.claim('order', 10);
+      await store.raise('order', 50n);
+      expect(await other.revision()).toBe(revisions.at(-1));
+    });
+  });
+}
+
+/** The names on each page of the whole list. */
+export async function listPages(store: CounterStore, limit: number): Promise<string[][]> {
+  const pages: string[][] = [];
+  for (;;) {
+    const page = await store.list(pages.at(-1)?.at(-1) ?? '', limit);
+    if (page.length === 0) return pages;
+    pages.push(page.map((key) => key.name));
+  }
+}
