@@ -1,6 +1,5 @@
+import { MAX_ID } from '../../client/core/ranges.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/counter-store.js';
-
-export const MAX_COUNTER = 2n ** 63n - 1n;
 
 /** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql. */
 export type KeyFields = Record<string, string>;
@@ -44,7 +43,7 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
   const key: KeyRecord = {
     name,
     assigned: integer('assigned_index'),
-    max: max < MAX_COUNTER ? max : MAX_COUNTER,
+    max: max < MAX_ID ? max : MAX_ID,
     step: Number(integer('step', DEFAULT_SETTINGS.step)),
     maxStep: Number(integer('max_step', DEFAULT_SETTINGS.maxStep)),
     description: String(fields.description ?? DEFAULT_SETTINGS.description),

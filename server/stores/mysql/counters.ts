@@ -1,8 +1,9 @@
 import { escape as literal } from 'mysql2';
 import { LeafmintError } from '../../../client/core/errors.js';
+import { MAX_ID } from '../../../client/core/ranges.js';
 import { quote } from '../../../client/core/requests.js';
 import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
-import { fromFields, type KeyFields, MAX_COUNTER, toFields } from '../key-fields.js';
+import { fromFields, type KeyFields, toFields } from '../key-fields.js';
 import { type Database, errnoOf, type Session } from './database.js';
 import type { SequenceTable } from './sequence-table.js';
 
@@ -36,7 +37,7 @@ export class MysqlCounters implements CounterStore {
     const last = await this.#updateCounter(
       `UPDATE \`sequence\` SET assigned_index = LAST_INSERT_ID(assigned_index + ${size})
        WHERE ${this.table.onlyRowNamed(name)} AND assigned_index >= 0
-         AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${MAX_COUNTER}) - ${size}`,
+         AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${MAX_ID}) - ${size}`,
     );
     if (last === undefined) return undefined;
     if (last >= size) return last - size + 1n;

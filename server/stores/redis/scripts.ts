@@ -1,4 +1,4 @@
-import { MAX_COUNTER } from '../key-fields.js';
+import { MAX_ID } from '../../../client/core/ranges.js';
 
 // Lua's numbers are doubles, so counters stay decimal texts here, and only Redis itself adds to them.
 const DECIMALS = `
@@ -15,7 +15,7 @@ const DECIMALS = `
 export const CLAIM = `${DECIMALS}
   local assigned, max = unpack(redis.call('HMGET', KEYS[1], 'assigned_index', 'max_index'))
   if not (natural(assigned) and natural(max)) then return nil end
-  if math.min(minus(max, assigned), minus('${MAX_COUNTER}', assigned)) < tonumber(ARGV[1]) then return nil end
+  if math.min(minus(max, assigned), minus('${MAX_ID}', assigned)) < tonumber(ARGV[1]) then return nil end
   redis.call('HINCRBY', KEYS[1], 'assigned_index', ARGV[1])
   return assigned`;
 

@@ -1,0 +1,70 @@
+import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { openEmbedded } from '../../server/stores/embedded/open.js';
+import { newKey } from '../contracts/counter-store.js';
+import { closedAfterTest, failure } from '../contracts/store.js';
+import { Daemon } from '../support/daemon.js';
+import { eventually } from '../support/eventually.js';
+import { fakeClock } from '../support/fake-clock.js';
+import { tempDir } from '../support/temp.js';
+
+/** A process that opens the store, and prints the value of `expression` over and over. */
+function repeater(directory: string, expression: string, env = {}): Daemon {
+  const program = `import { openEmbedded } from './server/stores/embedded/open.ts';
+    const store = await openEmbedded(process.argv[1]);
+    for (;;) console.log(String(${expression}));`;
+  const daemon = new Daemon({
+    command: process.execPath,
+    args: ['--import', 'tsx', '--input-type=module', '--eval', program, directory],
+    env: { ...process.env, ...env },
+    isReady: (output) => /^(-?\d+\n){20}/m.test(output),
+  });
+  onTestFinished(() => daemon.kill());
+  return daemon;
+}
+
+const linesOf = ({ output }: Daemon) => output.split('\n').slice(0, -1);
+
+it('never gives a range twice to processes that share it and die by kill -9', async () => {
+  const directory = tempDir();
+  const { counters } = await closedAfterTest(openEmbedded(directory));
+  await counters.create(newKey('order'));
+  const firsts: string[] = [];
+  const liveAndDie = async () => {
+    const claimer = repeater(directory, `await store.counters.claim('order', 10)`);
+    for (let life = 0; life < 3; life++) {
+      await claimer.start();
+      await claimer.kill();
+      firsts.push(...linesOf(claimer));
+    }
+  };
+  await Promise.all([liveAndDie(), liveAndDie()]);
+  expect(new Set(firsts).size).toBe(firsts.length);
+  expect(await counters.claim('order', 10)).toBeGreaterThan(Math.max(...firsts.map(Number)));
+});
+
+it('keeps its clock steady when the wall clock steps', async () => {
+  const clock = fakeClock();
+  const lead = 'await new Promise((resolve) => setTimeout(resolve, 5)).then(() => store.slots.now()) - Date.now()';
+  const watcher = await repeater(tempDir(), lead, clock.env).start();
+  clock.set('-1h');
+  await eventually(() => Math.abs(Number(linesOf(watcher).at(-1)) - 3_600_000) < 10_000);
+});
+
+it('is private to its owner', async () => {
+  const directory = join(tempDir(), 'new.d');
+  await closedAfterTest(openEmbedded(directory));
+  const modeOf = (name: string) => statSync(join(directory, name)).mode & 0o777;
+  expect(['.', ...readdirSync(directory)].map(modeOf)).toEqual([0o700, 0o600, 0o600]);
+});
+
+it('takes a copy for another store, and stops when its own file is removed', async () => {
+  const [directory, copy] = [tempDir(), tempDir()];
+  const { id, counters } = await closedAfterTest(openEmbedded(directory));
+  await counters.create(newKey('order'));
+  cpSync(directory, copy, { recursive: true });
+  expect((await closedAfterTest(openEmbedded(copy))).id).not.toBe(id);
+  rmSync(directory, { recursive: true });
+  await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /removed/));
+});

@@ -1,0 +1,142 @@
+import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { openMysql } from '../../server/stores/mysql/open.js';
+import { newKey } from '../contracts/counter-store.js';
+import { heldBy, slotOf } from '../contracts/slot-store.js';
+import { closedAfterTest, failure } from '../contracts/store.js';
+import { eventually } from '../support/eventually.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
+import { type Mariadb, MYSQLD, startMariadb } from '../support/mariadb.js';
+import { selfSigned } from '../support/self-signed.js';
+
+const certificate = selfSigned('IP:127.0.0.1');
+const tlsArgs = ({ certFile, keyFile }: typeof certificate) => [`--ssl-cert=${certFile}`, `--ssl-key=${keyFile}`];
+
+let server: Mariadb;
+
+beforeAll(async () => {
+  server = await startMariadb({ args: ['--autocommit=0', '--log-bin=log', '--server-id=1', ...tlsArgs(certificate)] });
+});
+afterAll(() => server?.kill());
+
+async function orderBehindProxy() {
+  const database = await server.createDatabase();
+  const proxy = await startFaultProxy(server.port);
+  onTestFinished(() => proxy.stop());
+  const store = await closedAfterTest(openMysql({ url: database.urlVia(proxy.port) }));
+  await store.counters.create(newKey('order'));
+  return { ...store, database, proxy };
+}
+
+it('keeps a claim through kill -9 of a server whose autocommit is off', async () => {
+  const { counters } = await orderBehindProxy();
+  expect(await counters.claim('order', 10)).toBe(1n);
+  await server.kill();
+  await expect(counters.claim('order', 10)).rejects.toMatchObject(failure('UNAVAILABLE'));
+  await server.restart();
+  expect(await counters.claim('order', 10)).toBe(11n);
+});
+
+it('never resends a claim whose reply was lost, and leaves its range as a gap', async () => {
+  const { counters, proxy } = await orderBehindProxy();
+  proxy.cutBeforeReply('LAST_INSERT_ID');
+  await expect(counters.claim('order', 10)).rejects.toMatchObject(failure('UNAVAILABLE'));
+  expect(await counters.claim('order', 10)).toBe(11n);
+});
+
+it('makes a claim with one statement', async () => {
+  const { counters } = await orderBehindProxy();
+  const statements = async () => Number((await server.query(`SHOW GLOBAL STATUS LIKE 'Questions'`))[0]?.Value);
+  const before = await statements();
+  for (let n = 0; n < 100; n++) await counters.claim('order', 1);
+  expect((await statements()) - before).toBeLessThan(120);
+});
+
+it('fails every call to a frozen server, closes, and recovers at the thaw', async () => {
+  const [{ counters }, idle] = [await orderBehindProxy(), await orderBehindProxy()];
+  server.freeze();
+  onTestFinished(() => server.thaw());
+  const outcomes = await Promise.allSettled(Array.from({ length: 30 }, () => counters.claim('order', 1)));
+  expect(outcomes).toMatchObject(outcomes.map(() => ({ reason: failure('UNAVAILABLE', /in time/) })));
+  await idle.close();
+  server.thaw();
+  expect(await counters.claim('order', 1)).toBeLessThanOrEqual(2n);
+});
+
+it('writes nothing to a read-only server, even as root, and reconnects to follow a failover', async () => {
+  const { counters: asUser, database, proxy } = await orderBehindProxy();
+  const { counters, facts, slots } = await closedAfterTest(openMysql({ url: `${server.url}/${database.name}` }));
+  if (!slots) throw new Error('MySQL keeps slots');
+  await slots.growTo(0);
+  const slot = await slotOf(slots, 0);
+  await server.query('SET GLOBAL read_only = 1');
+  onTestFinished(async () => void (await server.query('SET GLOBAL read_only = 0')));
+  for (const write of [
+    () => asUser.claim('order', 1),
+    () => counters.claim('order', 1),
+    () => counters.raise('order', 5n),
+    () => counters.create(newKey('new')),
+    () => counters.update('order', { step: 2 }),
+    () => counters.revision(),
+    () => facts.put('colour', 'red'),
+    () => slots.swap(slot, heldBy('a')),
+  ]) {
+    await expect(write()).rejects.toMatchObject(failure('UNAVAILABLE', /read.only/));
+  }
+  await eventually(() => proxy.openConnections === 0);
+  await server.query('SET GLOBAL read_only = 0');
+  expect(await asUser.claim('order', 1)).toBe(1n);
+});
+
+it('logs a claim as a row, so that a read-only replica applies it, and refuses a log of statements', async () => {
+  onTestFinished(async () => void (await server.query(`SET GLOBAL binlog_format = 'MIXED'`)));
+  await server.query(`SET GLOBAL binlog_format = 'MIXED'`);
+  const { counters, database } = await orderBehindProxy();
+  const [log] = await server.query(MYSQLD ? 'SHOW BINARY LOG STATUS' : 'SHOW MASTER STATUS');
+  await counters.claim('order', 1);
+  const events = await server.query('SHOW BINLOG EVENTS IN ? FROM ?', [log?.File, Number(log?.Position)]);
+  expect(events.map((event) => event.Event_type).join()).toContain('Update_rows');
+
+  await server.query(`SET GLOBAL binlog_format = 'STATEMENT'`);
+  await expect(openMysql(database)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /binlog_format/));
+});
+
+it('needs only SELECT, INSERT and UPDATE once sql/schema.sql is applied', async () => {
+  const { name, query } = await server.createDatabase();
+  await query(`CREATE USER plain@'127.0.0.1'; GRANT SELECT, INSERT, UPDATE ON ${name}.* TO plain@'127.0.0.1'`);
+  const url = `mysql://plain@127.0.0.1:${server.port}/${name}`;
+  await expect(openMysql({ url })).rejects.toMatchObject(failure('FAILED_PRECONDITION', /sql\/schema.sql/));
+  await query(readFileSync('sql/schema.sql', 'utf8'));
+  const { counters } = await closedAfterTest(openMysql({ url }));
+  await counters.create(newKey('order'));
+  await counters.update('order', { step: 5, max: 9n });
+  expect(await counters.claim('order', 1)).toBe(1n);
+});
+
+it('names what is wrong with a URL, and never shows the password', async () => {
+  const { url } = await server.createDatabase();
+  for (const [wrong, expected] of [
+    [url.replace('@', 'x@'), failure('FAILED_PRECONDITION', /Access denied/)],
+    [`${url}_absent`, failure('FAILED_PRECONDITION', /_absent/)],
+    [`${url}?sslmode=require`, failure('INVALID_ARGUMENT', /"sslmode"/)],
+    [url.replace(':pw', ':1/pw'), failure('INVALID_ARGUMENT', /percent-encoded/)],
+  ] as const) {
+    const error = await openMysql({ url: wrong }).catch((error) => error);
+    expect(error).toMatchObject(expected);
+    expect(inspect(error)).not.toContain(server.password);
+  }
+});
+
+it('speaks TLS only to a server whose certificate is trusted and names its host', async () => {
+  const refusal = failure('FAILED_PRECONDITION', /certificate/);
+  const { url } = await server.createDatabase();
+  const { counters } = await closedAfterTest(openMysql({ url, tlsCa: certificate.pem }));
+  expect(await counters.create(newKey('order'))).toBe(true);
+  await expect(openMysql({ url: `${url}?ssl=true` })).rejects.toMatchObject(refusal);
+
+  const otherName = selfSigned('DNS:localhost');
+  const other = await startMariadb({ args: tlsArgs(otherName) });
+  onTestFinished(() => other.kill());
+  await expect(openMysql({ ...(await other.createDatabase()), tlsCa: otherName.pem })).rejects.toMatchObject(refusal);
+});

@@ -1,0 +1,103 @@
+import { inspect } from 'node:util';
+import { expect, it, onTestFinished } from 'vitest';
+import { openRedis } from '../../server/stores/redis/open.js';
+import { newKey } from '../contracts/counter-store.js';
+import { closedAfterTest, failure } from '../contracts/store.js';
+import { eventually } from '../support/eventually.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
+import { freePort } from '../support/ports.js';
+import { startRedis } from '../support/redis.js';
+import { selfSigned } from '../support/self-signed.js';
+
+async function redisWith(...args: string[]) {
+  const server = await startRedis({ args });
+  onTestFinished(() => server.kill());
+  return server;
+}
+
+const open = (url: string, witnessed = false) => closedAfterTest(openRedis({ url, witnessed }));
+
+async function orderBehindProxy() {
+  const server = await redisWith();
+  const proxy = await startFaultProxy(server.port);
+  onTestFinished(() => proxy.stop());
+  const { counters } = await open(`redis://${proxy.address}`);
+  await counters.create(newKey('order'));
+  return { server, proxy, counters };
+}
+
+it.each([
+  [['--appendonly', 'no'], /appendonly is no/],
+  [['--appendfsync', 'everysec'], /appendfsync is everysec/],
+  [['--no-appendfsync-on-rewrite', 'yes'], /no-appendfsync-on-rewrite is yes/],
+  [['--maxmemory-policy', 'allkeys-lru'], /maxmemory-policy is allkeys-lru/],
+  [['--rename-command', 'CONFIG', ''], /CONFIG GET is refused/],
+])('takes a Redis run with %j only when it is witnessed', async (args, reason) => {
+  const { url } = await redisWith(...args);
+  await expect(open(url)).rejects.toMatchObject(failure('FAILED_PRECONDITION', reason));
+  expect(await (await open(url, true)).counters.create(newKey('order'))).toBe(true);
+});
+
+it('refuses a primary with replicas unless witnessed, and always a replica or a cluster', async () => {
+  const primary = await redisWith();
+  const replica = await redisWith('--replicaof', '127.0.0.1', String(primary.port));
+  const cluster = await redisWith('--cluster-enabled', 'yes', '--cluster-port', String(await freePort()));
+  await eventually(async () => String(await primary.command('INFO')).includes('connected_slaves:1'));
+  await expect(open(primary.url)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /has replicas/));
+  await expect(open(replica.url, true)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /is a replica/));
+  await expect(open(cluster.url, true)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /cluster-enabled/));
+});
+
+it('stops claiming when a setting turns unsafe or memory runs out, until that is mended', async () => {
+  const { server, counters } = await orderBehindProxy();
+  for (const [setting, bad, good, expected] of [
+    ['appendfsync', 'no', 'always', failure('FAILED_PRECONDITION', /appendfsync/)],
+    ['maxmemory', '1', '0', failure('UNAVAILABLE', /OOM/)],
+  ] as const) {
+    await server.command('CONFIG', 'SET', setting, bad);
+    await expect(counters.revision()).rejects.toMatchObject(expected);
+    await expect(counters.claim('order', 1)).rejects.toMatchObject(expected);
+    await server.command('CONFIG', 'SET', setting, good);
+  }
+  expect(await counters.claim('order', 1)).toBe(1n);
+});
+
+it('never restarts a vanished key', async () => {
+  const { server, counters } = await orderBehindProxy();
+  await server.command('DEL', 'leafmint:key:order');
+  await counters.raise('order', 1n);
+  expect(await counters.claim('order', 1)).toBeUndefined();
+  expect(await counters.list('', 9)).toMatchObject([{ defect: expect.stringContaining('vanished') }]);
+  await expect(counters.create(newKey('order'))).rejects.toMatchObject(failure('FAILED_PRECONDITION', /vanished/));
+});
+
+it('never resends a claim, and keeps it through a freeze and kill -9', async () => {
+  const { server, proxy, counters } = await orderBehindProxy();
+  proxy.cutBeforeReply('HINCRBY');
+  await expect(counters.claim('order', 10)).rejects.toMatchObject(failure('UNAVAILABLE'));
+  expect(await counters.claim('order', 10)).toBe(11n);
+  server.freeze();
+  await expect(counters.claim('order', 10)).rejects.toMatchObject(failure('UNAVAILABLE', /in time/));
+  await server.kill();
+  await server.restart();
+  expect(await counters.claim('order', 10)).toBe(21n);
+});
+
+it('checks the password, the database number and the certificate, and never shows the password', async () => {
+  const { certFile, keyFile, pem } = selfSigned('IP:127.0.0.1');
+  const port = await freePort();
+  const tls = ['--tls-port', String(port), '--tls-cert-file', certFile, '--tls-key-file', keyFile];
+  await redisWith('--requirepass', 'open/sesame', '--tls-auth-clients', 'no', ...tls);
+  const url = `rediss://:open%2Fsesame@127.0.0.1:${port}`;
+  for (const [options, reason] of [
+    [{ url }, /certificate/],
+    [{ url: url.replace('open', 'shut'), tlsCa: pem }, /WRONGPASS/],
+    [{ url: `${url}/99`, tlsCa: pem }, /out of range/],
+  ] as const) {
+    const error = await openRedis({ ...options, witnessed: false }).catch((error) => error);
+    expect(error).toMatchObject(failure('FAILED_PRECONDITION', reason));
+    expect(inspect(error)).not.toContain('sesame');
+  }
+  const { counters } = await closedAfterTest(openRedis({ url, tlsCa: pem, witnessed: false }));
+  expect(await counters.create(newKey('order'))).toBe(true);
+});
