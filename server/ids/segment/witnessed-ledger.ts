@@ -9,8 +9,12 @@ import type { Ledger } from './ledger.js';
 import type { Mark, Witness } from './witness.js';
 
 const MAX_RACES = 50;
-/** A node that loses this many races in a row asks the others to hold back, so that a slow one cannot starve. */
-const RACES_BEFORE_TURN = 3;
+/**
+ * A node that keeps losing races, this many or for this long, asks the others to hold back, so that it cannot starve.
+ * Quick nodes seldom get that far, which leaves the turn free for a slow one.
+ */
+const RACES_BEFORE_TURN = 20;
+const RACING_BEFORE_TURN_MS = 200;
 /** The node that asked may have frozen, so nobody holds back for longer than this. */
 const LONGEST_HOLD_MS = 2_000;
 const HOLD_POLL_MS = 2;
@@ -34,15 +38,18 @@ export class WitnessedLedger implements Ledger {
   async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
     let range: IdRange | undefined;
     let hasTurn = false;
+    let turnDueMs: number | undefined;
     try {
       for (let race = 0; race < MAX_RACES; race++) {
         // The mark is read first, so that no range is used up while the witness is away.
         const mark = await (race === 0 ? this.readMarkInTurn(key) : readMark(this.witness, key));
+        turnDueMs ??= this.clock.monotonicMs() + RACING_BEFORE_TURN_MS;
         const used = mark && mark.value > floorOf(key) ? mark.value : floorOf(key);
         if (!range || range.start <= used) range = await this.claimAbove(key, used, count);
         if (!range) return undefined;
         if (await this.witness.swap(key.name, mark, { value: lastOf(range), form: formOf(key) })) return range;
-        if (!hasTurn && race + 1 >= RACES_BEFORE_TURN) hasTurn = await this.takeTurn(key);
+        const starving = race + 1 >= RACES_BEFORE_TURN || this.clock.monotonicMs() >= turnDueMs;
+        if (starving && !hasTurn) hasTurn = await this.takeTurn(key);
       }
       throw tooBusy(key);
     } finally {
