@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { targetOf } from '../../server/stores/mysql/connection.js';
 import { openMysql } from '../../server/stores/mysql/open.js';
 import { newKey } from '../contracts/counter-store.js';
 import { heldBy, slotOf } from '../contracts/slot-store.js';
@@ -139,4 +140,10 @@ it('speaks TLS only to a server whose certificate is trusted and names its host'
   const other = await startMariadb({ args: tlsArgs(otherName) });
   onTestFinished(() => other.kill());
   await expect(openMysql({ ...(await other.createDatabase()), tlsCa: otherName.pem })).rejects.toMatchObject(refusal);
+});
+
+it('trusts a public key sent without TLS only on loopback, or when the URL says so', () => {
+  const trusts = (place: string) => targetOf({ url: `mysql://user@${place}` }).allowPublicKeyRetrieval;
+  expect(['127.0.0.1/ids', '[::1]/ids', 'db/ids?allowPublicKeyRetrieval=TRUE'].map(trusts)).toEqual([true, true, true]);
+  expect(['db/ids', '127.0.0.1.example/ids'].map(trusts)).toEqual([false, false]);
 });

@@ -16,7 +16,11 @@ export interface MysqlOptions {
 export interface Target extends StoreUrl {
   readonly label: string;
   readonly tls: { readonly ca: string | undefined } | undefined;
+  /** Without TLS, MySQL 8 wants the password under a key that it sends, and that anyone on the path could swap. */
+  readonly allowPublicKeyRetrieval: boolean;
 }
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
 // Nothing is left to the server's defaults. Lock waits end before our deadline, so abandoned statements do not pile up.
 const SET_UP = `SET NAMES utf8mb4, autocommit = 1, completion_type = 'NO_CHAIN',
@@ -34,18 +38,30 @@ export function targetOf({ url, tlsCa }: MysqlOptions): Target {
     path: /^[^/]+$/,
     example: 'mysql://user:password@host:3306/database',
   });
-  let ssl: boolean | undefined;
-  for (const [name, value] of parsed.parameters) {
-    if (name.toLowerCase() !== 'ssl' || !/^(true|false)$/i.test(value) || ssl !== undefined) {
-      const only = 'a MySQL URL takes one parameter, ssl=true or ssl=false';
-      throw new LeafmintError('INVALID_ARGUMENT', `${only}; check ${quote(name)}`);
-    }
-    ssl = value.toLowerCase() === 'true';
-  }
+  const switches = switchesOf(parsed.parameters);
+  const ssl = switches.get('ssl');
   if (ssl === false && tlsCa !== undefined) {
     throw new LeafmintError('INVALID_ARGUMENT', 'the MySQL URL says ssl=false, yet a certificate authority is given');
   }
-  return { ...parsed, label: `MySQL at ${parsed.place}`, tls: ssl || tlsCa !== undefined ? { ca: tlsCa } : undefined };
+  return {
+    ...parsed,
+    label: `MySQL at ${parsed.place}`,
+    tls: ssl || tlsCa !== undefined ? { ca: tlsCa } : undefined,
+    allowPublicKeyRetrieval: switches.get('allowpublickeyretrieval') ?? LOOPBACK.test(parsed.host),
+  };
+}
+
+/** The URL's parameters, by their names in lower case. */
+function switchesOf(parameters: URLSearchParams): Map<string, boolean> {
+  const switches = new Map<string, boolean>();
+  for (const [name, value] of parameters) {
+    if (!/^(ssl|allowPublicKeyRetrieval)=(true|false)$/i.test(`${name}=${value}`) || switches.has(name.toLowerCase())) {
+      const only = 'a MySQL URL takes only ssl and allowPublicKeyRetrieval, each once, as true or false';
+      throw new LeafmintError('INVALID_ARGUMENT', `${only}; check ${quote(name)}`);
+    }
+    switches.set(name.toLowerCase(), value.toLowerCase() === 'true');
+  }
+  return switches;
 }
 
 export function openConnection(target: Target, onLost: () => void): Link<Connection> {
@@ -62,6 +78,7 @@ export function openConnection(target: Target, onLost: () => void): Link<Connect
     password,
     database,
     ssl: tls && { ...tls, rejectUnauthorized: true, verifyIdentity: true },
+    allowPublicKeyRetrieval: target.allowPublicKeyRetrieval,
     supportBigNumbers: true,
     bigNumberStrings: true,
     flags: ['-LOCAL_FILES'],

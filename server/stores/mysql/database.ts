@@ -87,7 +87,7 @@ export class Database {
       label: target.label,
       size: POOL_SIZE,
       connect: (onLost) => openConnection(target, onLost),
-      explain: (error) => driverError(target.label, error, isLasting(error) ? 'lasting' : 'passing'),
+      explain: (error) => explain(target.label, error),
     });
   }
 
@@ -102,6 +102,14 @@ export class Database {
   close(): void {
     this.#pool.close();
   }
+}
+
+function explain(label: string, error: unknown): LeafmintError {
+  if ((error as Error).message?.includes('allowPublicKeyRetrieval')) {
+    const remedy = 'add ?ssl=true to the URL or, on a network that you trust, ?allowPublicKeyRetrieval=true';
+    return new LeafmintError('FAILED_PRECONDITION', `cannot send the password safely to ${label}: ${remedy}`);
+  }
+  return driverError(label, error, isLasting(error) ? 'lasting' : 'passing');
 }
 
 function isLasting(error: unknown): boolean {
