@@ -16,9 +16,9 @@ export class IdSource {
   private start = 0n;
   private offset = 0;
   private end = 0;
-  /** The same run as numbers. It ends early where they would round. */
   private startNumber = 0;
-  private exactEnd = 0;
+  /** Before this offset a number needs no check: it can neither round nor go stale. */
+  private uncheckedEnd = 0;
   private staleAtMs = Infinity;
   private readonly perishable: boolean;
 
@@ -34,10 +34,7 @@ export class IdSource {
 
   /** As tryNext(), as a number. Above 2^53 - 1 it throws OUT_OF_RANGE, and keeps the ID for tryNext() or next(). */
   tryNextNumber(): number | undefined {
-    if (this.offset < this.exactEnd && !this.perishable) return this.startNumber + this.offset++;
-    if (!this.hasNext()) return undefined;
-    if (this.offset >= this.exactEnd) throw wouldRound(this.start + BigInt(this.offset));
-    return this.startNumber + this.offset++;
+    return this.offset < this.uncheckedEnd ? this.startNumber + this.offset++ : this.checkedNumber();
   }
 
   /** An ID. It waits only when the stock is empty. */
@@ -76,6 +73,12 @@ export class IdSource {
     return this.tryNext() ?? ((await this.supply.take(1, options))[0] as IdRange).start;
   }
 
+  private checkedNumber(): number | undefined {
+    if (!this.hasNext()) return undefined;
+    if (!Number.isSafeInteger(this.startNumber + this.offset)) throw wouldRound(this.start + BigInt(this.offset));
+    return this.startNumber + this.offset++;
+  }
+
   // The clock is read on every call, since a timer would not fire while the caller keeps the event loop busy.
   private hasNext(): boolean {
     if (this.offset < this.end && (!this.perishable || systemClock.monotonicMs() < this.staleAtMs)) return true;
@@ -92,14 +95,14 @@ export class IdSource {
     this.staleAtMs = run.staleAtMs;
     this.startNumber = Number(run.start);
 
-    this.exactEnd = Math.max(0, Math.min(run.count, Number.MAX_SAFE_INTEGER - this.startNumber + 1)) | 0;
+    if (!this.perishable && Number.isSafeInteger(this.startNumber + this.end)) this.uncheckedEnd = this.end;
     return true;
   }
 
   private dropRun(): void {
     this.offset = 0;
     this.end = 0;
-    this.exactEnd = 0;
+    this.uncheckedEnd = 0;
   }
 
   private cut(count: number): IdRange {

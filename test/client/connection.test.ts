@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import type { IdServiceHandlers } from '../../client/index.js';
 import { Connection, ConnectionError, type ConnectionOptions, IdService } from '../../client/index.js';
 import { Servers } from '../../client/servers.js';
+import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { freePort, LOOPBACK } from '../support/ports.js';
 import { tempDir } from '../support/temp.js';
@@ -116,6 +117,19 @@ describe('with several servers', () => {
     "one server's %s does not reach the caller",
     async (name) => expect(await outcomesOf(refusing(status[name]), serving)).toEqual(['7', '7']),
   );
+
+  test('a server that failed is left alone, until it answers a probe', async () => {
+    let asked = 0;
+    const flaky = await scripted((_, reply) =>
+      asked++ ? reply(null, { id: 8 }) : reply({ code: status.UNAVAILABLE }),
+    );
+    const servers = new Servers([flaky.address, (await scripted(serving)).address], {});
+    onTestFinished(() => servers.close());
+    const ask = () => servers.askAny((connection, options) => connection.call(connection.ids, 'nextId', {}, options));
+    while (asked === 0) await ask();
+    expect(await Promise.all([ask(), ask()])).toEqual([{ id: '7' }, { id: '7' }]);
+    await eventually(async () => (await ask()).id === '8');
+  });
 
   test('an unknown key is reported even while a server is away', async () => {
     expect(await outcomesOf(refusing(status.NOT_FOUND), undefined)).toEqual(['NOT_FOUND', 'NOT_FOUND']);
