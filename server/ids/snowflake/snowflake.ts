@@ -6,8 +6,8 @@ import { PATIENCE, type Supply } from '../supply.js';
 import type { Layout } from './layout.js';
 import { MAX_LEAD_MS, type Reservation } from './reservation.js';
 
-/** Large requests stop short of the full lead, so that small ones always find room. */
-const BULK_LEAD_MS = 80;
+/** Large requests leave this share of the lead alone, so that small ones always find room. */
+const SPARED_SHARE = 0.2;
 /** A lease waits for this much time's worth of IDs, so that a busy client is not sent a trickle of small ones. */
 const SMALLEST_LEASE_MS = 20;
 
@@ -72,8 +72,7 @@ export class Snowflake implements Supply {
   }
 
   lease(most: number, options: WaitOptions): Promise<IdRange[]> {
-    const worthSending = Math.ceil((SMALLEST_LEASE_MS / this.layout.spec.tickMs) * this.layout.idsPerTick);
-    return this.gather(Math.min(most, worthSending), most, options);
+    return this.gather(Math.min(most, Math.ceil(this.idsIn(SMALLEST_LEASE_MS))), most, options);
   }
 
   async close(error: LeafmintError): Promise<void> {
@@ -100,9 +99,12 @@ export class Snowflake implements Supply {
       this.sequence = Math.floor(this.clock.random() * layout.idsPerTick);
     }
 
-    const leadMs = Math.max(this.isSmall(requestSize) ? MAX_LEAD_MS : BULK_LEAD_MS, layout.spec.tickMs);
-    const endTick = Math.min(layout.tickAt(grant.untilMs), layout.tickAt(nowMs + leadMs) + 1, layout.ticks);
-    const room = (endTick - this.tick) * layout.idsPerTick - this.sequence;
+    const leadMs = Math.max(MAX_LEAD_MS, layout.spec.tickMs);
+    const spared = this.isSmall(requestSize) ? 0 : Math.floor(this.idsIn(leadMs) * SPARED_SHARE);
+    const room = Math.min(
+      this.idsBefore(layout.tickAt(nowMs + leadMs) + 1) - spared,
+      this.idsBefore(Math.min(layout.tickAt(grant.untilMs), layout.ticks)),
+    );
     if (room < least) return undefined;
 
     const ranges: IdRange[] = [];
@@ -123,6 +125,15 @@ export class Snowflake implements Supply {
   /** Only a small request may go ahead of those that are waiting. */
   private advanceOutOfTurn(least: number, most: number): IdRange[] | undefined {
     return this.waiters.size === 0 || this.isSmall(most) ? this.advance(least, most, most) : undefined;
+  }
+
+  /** How many IDs lie between the cursor and the start of the tick. */
+  private idsBefore(tick: number): number {
+    return (tick - this.tick) * this.layout.idsPerTick - this.sequence;
+  }
+
+  private idsIn(durationMs: number): number {
+    return (durationMs / this.layout.spec.tickMs) * this.layout.idsPerTick;
   }
 
   private isSmall(count: number): boolean {
