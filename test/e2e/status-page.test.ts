@@ -1,0 +1,169 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { type Browser, chromium, type Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/eventually.js';
+import { type LeafmintServer, runCli, type ServerOptions, startServer } from '../support/leafmint.js';
+import { startMariadb } from '../support/mariadb.js';
+import { LOOPBACK } from '../support/ports.js';
+import { ensureProgram } from '../support/programs.js';
+import { draw, insertKeys, scrape } from '../support/watching.js';
+
+const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+
+let browser: Browser;
+
+beforeAll(async () => {
+  browser = await chromium.launch({ executablePath: ensureProgram('chromium'), args: OFFLINE });
+});
+afterAll(() => browser.close());
+
+async function serve(options?: ServerOptions) {
+  const server = await startServer(options);
+  onTestFinished(() => server.kill());
+  return server;
+}
+
+async function createKey(server: LeafmintServer, ...args: string[]) {
+  expect(await runCli(['keys', 'create', ...args, '--addr', server.address])).toMatchObject({ code: 0 });
+}
+
+async function open(url: string, watchFirst?: (page: Page) => void) {
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  watchFirst?.(page);
+  await page.goto(url);
+  return page;
+}
+
+const reads = (page: Page, selector: string, expected: string | RegExp) =>
+  eventually(async () => expect(await page.locator(selector).first().innerText()).toMatch(expected));
+
+test('the page refreshes itself, loads nothing from outside, and shows markup as text', async () => {
+  const server = await serve();
+  const description = '<img src=x onerror="document.title=1"></td><script>alert(1)</script>';
+  await createKey(server, 'order', '--description', description);
+  const origins = new Set<string>();
+  const complaints: string[] = [];
+  const page = await open(server.httpUrl, (page) => {
+    page.on('request', (request) => origins.add(new URL(request.url()).origin));
+    page.on('console', (message) => complaints.push(message.text()));
+    page.on('pageerror', (error) => complaints.push(error.message));
+  });
+  await reads(page, 'h1', 'All is well');
+  await reads(page, '#key-rows', 'not served here yet');
+  await reads(page, '#key-rows', description);
+  await reads(page, '#worker-rows', 'this server');
+
+  await draw(server, 'order', 42);
+  await reads(page, '#modes', '42 issued');
+  await reads(page, '#key-rows .buffers', /958\s+empty/);
+  await reads(page, '#outlook', /First key runs out in\s+1,000\+ years\s+order/);
+  await eventually(async () => expect(await page.getAttribute('#key-rows polyline', 'points')).toMatch(/,\S+ \d+,/));
+
+  expect(await page.locator('main img, main script').count()).toBe(0);
+  expect([...origins]).toEqual([server.httpUrl]);
+  expect(complaints).toEqual([]);
+  await expect(page.evaluate("document.body.innerHTML = '<b>markup</b>'")).rejects.toThrow('TrustedHTML');
+});
+
+test('the box decodes an ID beyond 2^53 exactly, and says what is wrong with anything else', async () => {
+  const page = await open((await serve()).httpUrl);
+  const decode = async (text: string, expected: string | RegExp) => {
+    await page.getByLabel('Decode a Snowflake ID').fill(text);
+    await page.keyboard.press('Enter');
+    await reads(page, '#decoded', expected);
+  };
+  const id = (BigInt(Date.UTC(2026, 5, 1) - 1288834974657) << 22n) | (513n << 12n) | 4095n;
+  await decode(` ${id} `, /2026-06-01T00:00:00.000Z\s+Worker\s+513\s+Sequence\s+4095/);
+  await decode('<b>7</b>', 'an ID is a whole number');
+  await decode('9999999999999999999', 'is not an ID of the layout');
+});
+
+test('the page says when the server hangs or is gone, and recovers by itself', async () => {
+  const server = await serve();
+  const page = await open(server.httpUrl);
+  await reads(page, '#key-range', 'There are no keys yet');
+  server.freeze();
+  await reads(page, '#verdict', /No status from the server[\s\S]*The figures below are from/);
+  server.thaw();
+  await reads(page, 'h1', 'All is well');
+  await server.kill();
+  await reads(page, 'h1', 'No status from the server');
+});
+
+test('of 10,000 keys the worst comes first, the keyboard reaches any other, and a lost store shows', async () => {
+  const mariadb = await startMariadb();
+  onTestFinished(() => mariadb.kill());
+  const database = await mariadb.createDatabase();
+  const server = await serve({ args: ['--mysql', database.url] });
+  await insertKeys(database, 10_000);
+  await database.query("UPDATE sequence SET assigned_index = 950000 WHERE appkey = 'key-04321'");
+  const page = await open(server.httpUrl);
+  await reads(page, '#key-range', '1–25 of 10,000');
+  await reads(page, '#verdict', /needs attention\s+Key key-04321 is 95% used/);
+  await reads(page, '#key-rows tr', /key-04321\s+running low/);
+
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await press('Tab', 'Tab');
+  await page.keyboard.type('KEY-001');
+  await reads(page, '#key-range', '1–25 of 100');
+  await press('Tab', 'End', 'Tab', 'Tab', 'Tab');
+  await reads(page, '#key-rows tr', 'key-00100');
+  await press('Enter');
+  await reads(page, '#key-rows tr', 'key-00125');
+  await press('Enter');
+  await reads(page, '#key-range', '51–75 of 100');
+  await reads(page, '#problems', 'key-04321');
+
+  await draw(server, 'key-00150');
+  await mariadb.kill();
+  await reads(page, '#modes', 'store lost');
+  await reads(page, '#problems', 'Segment IDs come from what is already reserved');
+  await reads(page, '#key-rows tr', 'key-00150');
+});
+
+test("a watcher's token works as the browser's password", async () => {
+  const token = 'watcher-0123456789abcdef';
+  const server = await serve({ env: { LEAFMINT_CLIENT_TOKEN: `${token} @watch` } });
+  const page = await open(server.httpUrl.replace('//', `//anyone:${token}@`));
+  await reads(page, 'h1', 'All is well');
+  await page.getByLabel('Decode a Snowflake ID').fill('4097');
+  await page.getByRole('button', { name: 'Decode' }).click();
+  await reads(page, '#decoded', /Worker\s+1\s+Sequence\s+1/);
+});
+
+test.each([LOOPBACK, 'localhost'])(
+  'a page on another port of %s can neither read the status nor burn IDs',
+  async (host) => {
+    const server = await serve();
+    await createKey(server, 'order');
+    const [segment, snowflake] = ['segment', 'snowflake'].map((mode) => `${server.httpUrl}/api/${mode}/get/order`);
+    const html = `<img src="${segment}?img"><script src="${snowflake}?script"></script>
+    <iframe src="${segment}?frame"></iframe><iframe src="${server.httpUrl}/"></iframe>
+    <form action="${segment}"><button>Send</button></form>`;
+    const other = createServer((_, response) => response.setHeader('Content-Type', 'text/html').end(html));
+    await once(other.listen(0, LOOPBACK), 'listening');
+    onTestFinished(() => void other.close());
+
+    const page = await open(`http://${host}:${(other.address() as AddressInfo).port}`);
+    const attempt = (url: string, mode: string) =>
+      page.evaluate(`fetch('${url}', { mode: '${mode}' }).then((reply) => reply.text(), () => 'blocked')`);
+    expect(await attempt(`${server.httpUrl}/status.json`, 'cors')).toBe('blocked');
+    expect(await attempt(`${server.httpUrl}/metrics`, 'cors')).toBe('blocked');
+    expect(await attempt(`${snowflake}?fetch`, 'no-cors')).toBe('');
+    expect(await page.frameLocator('iframe >> nth=1').locator('body').innerText()).toContain('PERMISSION_DENIED');
+    await page.getByRole('button', { name: 'Send' }).click();
+    await reads(page, 'body', 'PERMISSION_DENIED');
+
+    // All eight requests arrived, so it was the server that stopped them and not the browser.
+    expect(await scrape(server)).toMatchObject({
+      'leafmint_errors_total{status="PERMISSION_DENIED"}': 8,
+      'leafmint_ids_issued_total{mode="segment"}': 0,
+      'leafmint_ids_issued_total{mode="snowflake"}': 0,
+    });
+  },
+);
