@@ -98,6 +98,7 @@ tests:
       - { series: 'leafmint_store_up{job="leafmint",instance="a",mode="segment"}', values: 1x20 }
       - { series: 'leafmint_key_survey_ok{job="leafmint",instance="a"}', values: 0x20 }
       - { series: 'leafmint_keys{job="leafmint",instance="a",state="refused"}', values: 1x20 }
+      - { series: 'leafmint_keys{job="leafmint",instance="b",state="stalled"}', values: 1x20 }
       - { series: 'leafmint_layout_runout_seconds{job="leafmint",instance="a"}', values: 8640000x20 }
       - { series: 'leafmint_rollbacks_healed_total{job="leafmint",instance="a"}', values: 0x10 1x10 }
       - { series: 'leafmint_clock_steps_total{job="leafmint",instance="a",direction="back"}', values: 0+1x20 }
@@ -111,6 +112,7 @@ tests:
           - { labels: '{alertname="LeafmintClockStepping"}', value: 1 }
           - { labels: '{alertname="LeafmintDown"}', value: 1 }
           - { labels: '{alertname="LeafmintKeysRefused"}', value: 1 }
+          - { labels: '{alertname="LeafmintKeysStalled"}', value: 1 }
           - { labels: '{alertname="LeafmintKeysUnwatched"}', value: 1 }
           - { labels: '{alertname="LeafmintLayoutRunsOut"}', value: 1 }
           - { labels: '{alertname="LeafmintRollbackHealed"}', value: 1 }

@@ -66,6 +66,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has no store, and a key's stock ends in {{ $value | humanizeDuration }}"
 
+      - alert: LeafmintKeysStalled
+        expr: leafmint_keys{state="stalled"} > 0
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} has neither store nor stock for {{ $value }} key(s)"
+
       # A young server's reservation is short by design, so this too needs the store to be away.
       - alert: LeafmintReservationEnding
         expr: |

@@ -59,7 +59,7 @@ test('the page refreshes itself, loads nothing from outside, and shows markup as
   await draw(server, 'order', 42);
   await reads(page, '#modes', '42 issued');
   await reads(page, '#key-rows .buffers', /958\s+empty/);
-  await reads(page, '#outlook', /First key runs out in\s+1,000\+ years\s+order/);
+  await reads(page, '#outlook', /First key runs out in\s+1,000\+ years\s+key order/);
   await eventually(async () => expect(await page.getAttribute('#key-rows polyline', 'points')).toMatch(/,\S+ \d+,/));
 
   expect(await page.locator('main img, main script').count()).toBe(0);
@@ -119,10 +119,13 @@ test('of 10,000 keys the worst comes first, the keyboard reaches any other, and 
   await reads(page, '#key-range', '51–75 of 100');
   await reads(page, '#problems', 'key-04321');
 
+  await createKey(server, 'invoice', '--strict');
+  await draw(server, 'invoice');
   await draw(server, 'key-00150');
   await mariadb.kill();
   await reads(page, '#modes', 'store lost');
-  await reads(page, '#problems', 'Segment IDs come from what is already reserved');
+  await reads(page, '#problems', /Segment IDs go on .*without their store: MySQL/);
+  await reads(page, '#verdict', /Some IDs cannot be issued[\s\S]*Key invoice has no stock/);
   await reads(page, '#key-rows tr', 'key-00150');
 });
 

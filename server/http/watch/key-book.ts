@@ -46,7 +46,7 @@ export class KeyBook {
   async sample(interval: Interval | undefined): Promise<void> {
     await this.pacer.each(this.segments.keys.values(), (key) => {
       const figures = this.keys.get(key.record.name) ?? this.add(key.record);
-      figures.sample(key, interval);
+      figures.sample(key, interval, this.segments.health.failure !== undefined);
       if (this.plotted.size < MAX_PLOTS) this.keepPlotting(figures);
     });
     this.forgetAnswers();
@@ -79,7 +79,7 @@ export class KeyBook {
   }
 
   private async rankAll(): Promise<Overview> {
-    const counts = { refused: 0, used_up: 0, low: 0, ok: 0, disabled: 0 };
+    const counts = { refused: 0, stalled: 0, used_up: 0, low: 0, ok: 0, disabled: 0 };
     const orders = ['worst', 'busiest', 'fullest', 'soonest', 'leanest'] as const;
     const rankings = orders.map((order) => [order, new Ranking(order, MAX_LABELLED_KEYS)] as const);
     await this.pacer.each(this.keys.values(), (key) => {

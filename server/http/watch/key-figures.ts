@@ -27,6 +27,7 @@ export class KeyFigures {
   stock = 0;
   /** The number of the latest survey that met the key. */
   survey = 0;
+  private stalled = false;
   private unreserved = 0;
   private fleetPerSecond = 0;
   private windowAssigned: bigint;
@@ -43,6 +44,7 @@ export class KeyFigures {
     if (this.disabled) return 'disabled';
     if (this.refusal) return 'refused';
     if (this.unreserved + this.stock === 0) return 'used_up';
+    if (this.stalled) return 'stalled';
     return this.used >= LOW_AT_SHARE || this.runoutSeconds < LOW_AT_SECONDS ? 'low' : 'ok';
   }
 
@@ -81,10 +83,11 @@ export class KeyFigures {
   }
 
   /** Takes on what this node has done with the key. */
-  sample(key: ActiveKey, interval: Interval | undefined): void {
+  sample(key: ActiveKey, interval: Interval | undefined, storeLost: boolean): void {
     this.issued ??= new Rate();
     this.issued.sample(key.issued, interval);
     this.stock = key.supply.levels.reduce((sum, { left }) => sum + left, 0);
+    this.stalled = storeLost && this.stock === 0;
     if (key.refusal) this.refusal = key.refusal.message;
     if (key.record.assigned > this.assigned) this.adoptCounter(key.record);
   }

@@ -1,5 +1,5 @@
 export const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">
-<path fill="#1f9d6b" d="M21 3C9 3 3 8 4 17l9-8-9.500 11 1 1L7 19c9 2 14-4 14-16z"/></svg>`;
+<path fill="#1f9d6b" d="M21 3C9 3 3 8 4 17l9-8-9.5 11 1 1L7 19c9 2 14-4 14-16z"/></svg>`;
 
 /** The empty frame that page/main.ts fills. Addresses are relative, so a proxy may put the page under a prefix. */
 export const MARKUP = `<!doctype html>

@@ -3,7 +3,7 @@ import type { KeyState } from './page/status.js';
 
 type Compare = (a: KeyFigures, b: KeyFigures) => number;
 
-const URGENCY: Record<KeyState, number> = { refused: 0, used_up: 1, low: 2, ok: 3, disabled: 4 };
+const URGENCY: Record<KeyState, number> = { refused: 0, stalled: 1, used_up: 2, low: 3, ok: 4, disabled: 5 };
 
 // Two infinite times differ by NaN, which `||` passes over as it does a tie.
 export const ORDERS = {

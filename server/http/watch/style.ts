@@ -49,7 +49,7 @@ small { display: block; color: var(--quiet); font-size: 12px; font-weight: 400 }
 #problems { margin: 0; padding-left: 18px }
 #problems ::marker { color: var(--tone) }
 dl { display: flex; flex-wrap: wrap; gap: 10px 28px }
-#outlook > div { flex: 1 1 200px }
+#outlook > div { flex: 1 1 140px }
 #outlook dd, .figure { font-size: 21px; font-weight: 600; white-space: nowrap }
 #outlook small { white-space: normal }
 .traffic { display: flex; align-items: center; gap: 24px }
@@ -66,7 +66,7 @@ tr > :first-child { padding-left: 0 }
 tr > :last-child { padding-right: 0 }
 .number { text-align: right }
 td.name { min-width: 170px; max-width: 320px; white-space: normal }
-.name small { overflow: hidden; unicode-bidi: plaintext }
+.name small { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden }
 .buffers { display: flex; gap: 6px }
 .gauge { width: 84px }
 .track { height: 6px; margin: 4px 0 2px; border-radius: 3px; overflow: hidden; background: var(--line) }
@@ -83,4 +83,9 @@ button { cursor: pointer }
 button[aria-disabled="true"] { opacity: .45; cursor: default }
 #id { flex: 1; min-width: 0 }
 footer { font-size: 12px }
+@media (max-width: 600px) {
+  body { padding: 12px }
+  #filter { flex: 1 1 100% }
+  #outlook dd { font-size: 17px }
+}
 `;

@@ -4,6 +4,7 @@ import type { KeyState, KeyStatus, KeysStatus } from './status.js';
 
 const STATES: Record<KeyState, [Tone, string]> = {
   refused: ['bad', 'refused'],
+  stalled: ['bad', 'stalled'],
   used_up: ['bad', 'used up'],
   low: ['warn', 'running low'],
   ok: ['good', 'ok'],
@@ -38,6 +39,8 @@ function range({ counts, matches, listed, offset, page, surveyAgeSeconds }: Keys
 function row(key: KeyStatus): HTMLElement {
   const [tone, state] = STATES[key.state];
   const note = [key.kind !== 'plain' && key.kind, key.description].filter(Boolean).join(' · ');
+  const nameCell = element('td', 'name', element('b', '', key.name), note && element('small', '', note));
+  nameCell.title = key.description;
   const stateCell = element('td', '', badge(tone, state));
   stateCell.title = key.refusal ?? '';
   const rateCell = element('td', 'number', key.buffers ? rate(key.perSecond) : '–');
@@ -45,14 +48,14 @@ function row(key: KeyStatus): HTMLElement {
   return element(
     'tr',
     tone,
-    element('td', 'name', element('b', '', key.name), note && element('small', '', note)),
+    nameCell,
     stateCell,
     element('td', '', buffers(key)),
     element('td', 'number', key.stockSeconds === null ? '–' : duration(key.stockSeconds)),
     rateCell,
     element('td', '', plot(key.plot)),
     element('td', '', gauge(key.used, percent(key.used), `${exact(key.assigned)} of ${exact(key.last)} reserved`)),
-    element('td', key.state === 'ok' ? 'number' : 'number toned', runout(key)),
+    element('td', key.state === 'low' || key.state === 'used_up' ? 'number toned' : 'number', runout(key)),
   );
 }
 

@@ -7,7 +7,7 @@ export function showVerdict({ tone, headline, problems }: Verdict): void {
   document.title = `${headline} · Leafmint`;
   byId('verdict').className = `card ${tone}`;
   if (byId('headline').textContent !== headline) byId('headline').textContent = headline;
-  byId('problems').replaceChildren(...problems.map(({ tone, text }) => element('li', tone, text)));
+  fill('problems', ...problems.map(({ tone, text }) => element('li', tone, text)));
 }
 
 export function showNode(status: Status): void {
@@ -22,7 +22,7 @@ export function showNode(status: Status): void {
 /** Answers "for how long?". */
 function outlook({ keys, snowflake }: Status): HTMLElement[] {
   const forKey = (term: string, seconds: number | null | undefined, name: string | undefined) =>
-    typeof seconds === 'number' ? fact(term, duration(seconds), name) : fact(term, '–', 'no demand seen yet');
+    typeof seconds === 'number' ? fact(term, duration(seconds), `key ${name}`) : fact(term, '–', 'no demand seen yet');
   return [
     keys && forKey('First key runs out in', keys.soonest?.runoutSeconds, keys.soonest?.name),
     keys && forKey('With no store, stock lasts', keys.leanest?.stockSeconds, keys.leanest?.name),

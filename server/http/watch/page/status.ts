@@ -1,7 +1,7 @@
 // The shape of `/status.json`. IDs and counts of IDs are decimal strings; a time that has no end is null.
 
 export type KeyKind = 'plain' | 'strict' | 'scrambled';
-export type KeyState = 'refused' | 'used_up' | 'low' | 'ok' | 'disabled';
+export type KeyState = 'refused' | 'stalled' | 'used_up' | 'low' | 'ok' | 'disabled';
 
 export interface Status {
   host: string;

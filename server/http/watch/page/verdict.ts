@@ -46,20 +46,20 @@ function modeProblems({ mode, canIssue, failure }: ModeStatus, { phase, keys, sn
     return [{ tone: 'bad', text: `${name} IDs have stopped: ${reason}` }];
   }
   if (!failure) return [];
-  const leftSeconds = (mode === 'segment' ? keys?.leanest?.stockSeconds : snowflake?.headroomSeconds) ?? undefined;
-  if (leftSeconds === 0) return [{ tone: 'bad', text: `Key ${keys?.leanest?.name} is out of stock: ${failure}` }];
-  const lasting = leftSeconds === undefined ? '' : ` for another ${duration(leftSeconds)}`;
-  return [{ tone: 'warn', text: `${name} IDs come from what is already reserved${lasting}: ${failure}` }];
+  const leftSeconds = mode === 'segment' ? keys?.leanest?.stockSeconds : snowflake?.headroomSeconds;
+  const lasting = leftSeconds ? ` for ${duration(leftSeconds)}` : '';
+  return [{ tone: 'warn', text: `${name} IDs go on${lasting} without their store: ${failure}` }];
 }
 
 function keyProblems({ troubled, counts }: KeysStatus): Problem[] {
   const problems = troubled.map(keyProblem);
-  const more = counts.refused + counts.used_up + counts.low - troubled.length;
+  const more = counts.refused + counts.stalled + counts.used_up + counts.low - troubled.length;
   return more > 0 ? [...problems, { tone: 'warn', text: `And ${counted(more, 'more key')}, listed below.` }] : problems;
 }
 
 function keyProblem({ name, state, refusal, used, runoutSeconds }: KeyStatus): Problem {
   if (refusal) return { tone: 'bad', text: refusal.charAt(0).toUpperCase() + refusal.slice(1) };
+  if (state === 'stalled') return { tone: 'bad', text: `Key ${name} has no stock, and waits for the store.` };
   if (state === 'used_up') return { tone: 'bad', text: `Key ${name} is used up: raise its last ID, or disable it.` };
   const when = runoutSeconds === null ? '' : ` and runs out in ${duration(runoutSeconds)}`;
   return { tone: 'warn', text: `Key ${name} is ${percent(used)} used${when}.` };
