@@ -13,8 +13,12 @@ export async function draw(server: LeafmintServer, key: string, count = 1): Prom
   return (await fetch(`${server.httpUrl}/api/segment/get/${key}?count=${count}`)).text();
 }
 
+export function keyName(index: number): string {
+  return `key-${String(index).padStart(5, '0')}`;
+}
+
 /** Adds `key-00000` and so on by hand, each of a million IDs and less than half used. */
 export async function insertKeys(database: TestDatabase, count: number): Promise<void> {
-  const rows = Array.from({ length: count }, (_, at) => [`key-${String(at).padStart(5, '0')}`, 1_000_000, at]);
+  const rows = Array.from({ length: count }, (_, at) => [keyName(at), 1_000_000, at]);
   await database.query('INSERT INTO sequence (appkey, max_index, assigned_index) VALUES ?', [rows]);
 }
