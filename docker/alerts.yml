@@ -37,6 +37,7 @@ groups:
 
       - alert: LeafmintKeysRefused
         expr: max by (job) (leafmint_keys{state="refused"}) > 0
+        for: 1m
         labels: { severity: critical }
         annotations:
           summary: "{{ $value }} key(s) are halted or damaged; the status page names them"

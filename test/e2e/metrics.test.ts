@@ -27,6 +27,13 @@ async function keys(server: LeafmintServer, ...args: string[]) {
   expect(await runCli(['keys', ...args, '--addr', server.address])).toMatchObject({ code: 0 });
 }
 
+async function checkedMetrics(server: LeafmintServer) {
+  const input = await (await fetch(`${server.httpUrl}/metrics`)).text();
+  const checked = await run(ensureProgram('promtool', 'prometheus'), ['check', 'metrics'], { input });
+  expect(checked).toEqual({ code: 0, stdout: '', stderr: '' });
+  return input;
+}
+
 const shows = (server: LeafmintServer, expected: Record<string, unknown>) =>
   eventually(async () => expect(await scrape(server)).toMatchObject(expected), { intervalMs: 200 });
 
@@ -54,9 +61,17 @@ test('the metrics count IDs, errors and refills, and pass promtool', async () =>
     [],
   );
 
-  const input = await (await fetch(`${server.httpUrl}/metrics`)).text();
-  const checked = await run(ensureProgram('promtool', 'prometheus'), ['check', 'metrics'], { input });
-  expect(checked).toEqual({ code: 0, stdout: '', stderr: '' });
+  await checkedMetrics(server);
+});
+
+test('rows that were made wrongly by hand show as they are, and break no scrape', async () => {
+  const database = await mariadb.createDatabase();
+  const server = await serve({ args: ['--mysql', database.url] });
+  const rows = [['a"} 1\n\\b', 100, 5], ['negative', 100, -5], ['overdrawn', 100, 500]];
+  await database.query('INSERT INTO sequence (appkey, max_index, assigned_index) VALUES ?', [rows]);
+  await shows(server, { 'leafmint_keys{state="used_up"}': 1, 'leafmint_key_used_ratio{key="overdrawn"}': 1 });
+  expect((await scrape(server))['leafmint_keys{state="refused"}']).toBeGreaterThan(0);
+  expect(await checkedMetrics(server)).toContain(String.raw`{key="a\"} 1\n\\b"} 0.05`);
 });
 
 test('a key in use gets a time to run out, and leaves the alerts once it is disabled', async () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, get, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -35,6 +35,14 @@ async function open(url: string, watchFirst?: (page: Page) => void) {
   watchFirst?.(page);
   await page.goto(url);
   return page;
+}
+
+/** Gives the port of another web server on loopback. */
+async function otherServer(listener: RequestListener) {
+  const other = createServer(listener);
+  await once(other.listen(0, LOOPBACK), 'listening');
+  onTestFinished(() => void other.close());
+  return (other.address() as AddressInfo).port;
 }
 
 const reads = (page: Page, selector: string, expected: string | RegExp) =>
@@ -129,6 +137,17 @@ test('of 10,000 keys the worst comes first, the keyboard reaches any other, and 
   await reads(page, '#key-rows tr', 'key-00150');
 });
 
+test('the page works behind a proxy that puts it under a prefix', async () => {
+  const server = await serve();
+  const port = await otherServer(({ url = '', headers }, response) => {
+    if (!url.startsWith('/ids/')) return void response.writeHead(404).end();
+    get(server.httpUrl + url.slice('/ids'.length), { headers }, (reply) => {
+      reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));
+    }).on('error', () => response.destroy());
+  });
+  await reads(await open(`http://${LOOPBACK}:${port}/ids/`), 'h1', 'All is well');
+});
+
 test("a watcher's token works as the browser's password", async () => {
   const token = 'watcher-0123456789abcdef';
   const server = await serve({ env: { LEAFMINT_CLIENT_TOKEN: `${token} @watch` } });
@@ -148,11 +167,9 @@ test.each([LOOPBACK, 'localhost'])(
     const html = `<img src="${segment}?img"><script src="${snowflake}?script"></script>
     <iframe src="${segment}?frame"></iframe><iframe src="${server.httpUrl}/"></iframe>
     <form action="${segment}"><button>Send</button></form>`;
-    const other = createServer((_, response) => response.setHeader('Content-Type', 'text/html').end(html));
-    await once(other.listen(0, LOOPBACK), 'listening');
-    onTestFinished(() => void other.close());
+    const port = await otherServer((_, response) => response.setHeader('Content-Type', 'text/html').end(html));
 
-    const page = await open(`http://${host}:${(other.address() as AddressInfo).port}`);
+    const page = await open(`http://${host}:${port}`);
     const attempt = (url: string, mode: string) =>
       page.evaluate(`fetch('${url}', { mode: '${mode}' }).then((reply) => reply.text(), () => 'blocked')`);
     expect(await attempt(`${server.httpUrl}/status.json`, 'cors')).toBe('blocked');

@@ -4,7 +4,9 @@ import { KeyFigures } from '../../server/http/watch/key-figures.js';
 import { Pacer } from '../../server/http/watch/pacer.js';
 import { Ranking } from '../../server/http/watch/ranking.js';
 import { Interval, Rate } from '../../server/http/watch/rate.js';
+import type { ActiveKey } from '../../server/ids/segment/active-key.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
+import { refusalOf } from '../../server/ids/segment/key-rules.js';
 
 const record = (changes: Partial<KeyRecord>): KeyRecord => ({
   ...DEFAULT_SETTINGS,
@@ -44,6 +46,17 @@ test('advancing a key is not taken for demand', () => {
 test("a scrambled key's share is that of its own span", () => {
   const scramble = { secret: 'a'.repeat(64), first: 9_000_001n, last: 10_000_000n };
   expect(new KeyFigures(record({ scramble, assigned: 9_250_000n, max: 10_000_000n }), 0).used).toBe(0.25);
+});
+
+test.each([
+  [{ disabled: true }, 'disabled'],
+  [{ halted: true }, 'refused'],
+  [{}, 'ok'],
+])('a key that became %o since the last survey is %s', (changes, state) => {
+  const key = new KeyFigures(record({}), 0);
+  const active = { record: record({}), refusal: refusalOf(record(changes)), issued: 0, supply: { levels: [] } };
+  key.sample(active as unknown as ActiveKey, undefined, false);
+  expect(key.state).toBe(state);
 });
 
 test('a ranking keeps the keys that a full sort would put first', () => {

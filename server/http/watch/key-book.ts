@@ -112,7 +112,6 @@ export class KeyBook {
         known?.adopt(record, nowSeconds());
         const figures = known ?? this.add(record);
         figures.survey = survey;
-        figures.refusal ??= this.segments.find(record.name)?.refusal?.message;
       }
       if (this.keys.size > MAX_ACTIVE_KEYS) {
         throw new LeafmintError('RESOURCE_EXHAUSTED', `only the first ${MAX_ACTIVE_KEYS} keys are watched`);

@@ -15,8 +15,6 @@ export class KeyFigures {
   readonly name: string;
   description = '';
   kind: KeyKind = 'plain';
-  disabled = false;
-  refusal: string | undefined;
   assigned = 0n;
   last = 0n;
   /** The share of the key's values that servers have reserved. */
@@ -27,6 +25,10 @@ export class KeyFigures {
   stock = 0;
   /** The number of the latest survey that met the key. */
   survey = 0;
+  private storedDisabled = false;
+  private storedRefusal: string | undefined;
+  /** This node learns of a change sooner than a survey does, and knows of faults that the record does not show. */
+  private nodeRefusal: string | undefined;
   private stalled = false;
   private unreserved = 0;
   private fleetPerSecond = 0;
@@ -38,6 +40,14 @@ export class KeyFigures {
     this.windowAssigned = record.assigned;
     this.windowStartSeconds = nowSeconds;
     this.adopt(record, nowSeconds);
+  }
+
+  get refusal(): string | undefined {
+    return this.nodeRefusal ?? this.storedRefusal;
+  }
+
+  get disabled(): boolean {
+    return this.storedDisabled || (this.nodeRefusal?.endsWith(' is disabled') ?? false);
   }
 
   get state(): KeyState {
@@ -69,8 +79,8 @@ export class KeyFigures {
   adopt(record: KeyRecord, nowSeconds: number): void {
     this.description = record.description;
     this.kind = record.scramble ? 'scrambled' : record.strict ? 'strict' : 'plain';
-    this.disabled = record.disabled;
-    this.refusal = refusalOf(record)?.message;
+    this.storedDisabled = record.disabled;
+    this.storedRefusal = refusalOf(record)?.message;
     this.adoptCounter(record);
 
     const windowSeconds = nowSeconds - this.windowStartSeconds;
@@ -88,7 +98,7 @@ export class KeyFigures {
     this.issued.sample(key.issued, interval);
     this.stock = key.supply.levels.reduce((sum, { left }) => sum + left, 0);
     this.stalled = storeLost && this.stock === 0;
-    if (key.refusal) this.refusal = key.refusal.message;
+    this.nodeRefusal = key.refusal?.message;
     if (key.record.assigned > this.assigned) this.adoptCounter(key.record);
   }
 
