@@ -67,7 +67,11 @@ test('the metrics count IDs, errors and refills, and pass promtool', async () =>
 test('rows that were made wrongly by hand show as they are, and break no scrape', async () => {
   const database = await mariadb.createDatabase();
   const server = await serve({ args: ['--mysql', database.url] });
-  const rows = [['a"} 1\n\\b', 100, 5], ['negative', 100, -5], ['overdrawn', 100, 500]];
+  const rows = [
+    ['a"} 1\n\\b', 100, 5],
+    ['negative', 100, -5],
+    ['overdrawn', 100, 500],
+  ];
   await database.query('INSERT INTO sequence (appkey, max_index, assigned_index) VALUES ?', [rows]);
   await shows(server, { 'leafmint_keys{state="used_up"}': 1, 'leafmint_key_used_ratio{key="overdrawn"}': 1 });
   expect((await scrape(server))['leafmint_keys{state="refused"}']).toBeGreaterThan(0);
