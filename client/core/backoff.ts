@@ -3,6 +3,7 @@ import type { LeafmintError } from './errors.js';
 
 const FIRST_DELAY_MS = 50;
 const LONGEST_DELAY_MS = 2_000;
+const OUTDATED_AFTER_MS = 10_000;
 
 /** Remembers a run of failures, and spaces the retries further apart the longer it lasts. */
 export class Backoff {
@@ -24,9 +25,14 @@ export class Backoff {
     this.retryAtMs = this.clock.monotonicMs() + this.delayMs * (1 - this.clock.random() / 2);
   }
 
+  /** A failure that nobody has retried for a long while says nothing about the present. */
+  forgetIfOutdated(): void {
+    if (this.failure && this.clock.monotonicMs() - this.retryAtMs > OUTDATED_AFTER_MS) this.reset();
+  }
+
   /** Allows the next try at once. */
   expire(): void {
-    this.retryAtMs = -Infinity;
+    this.retryAtMs = Math.min(this.retryAtMs, this.clock.monotonicMs());
   }
 
   reset(): void {

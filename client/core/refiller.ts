@@ -48,6 +48,7 @@ export class Refiller<Ask, Answer> {
 
   wait(ask: Ask, options: WaitOptions = {}): Promise<Answer> {
     if (this.closedWith) return Promise.reject(this.closedWith);
+    if (!this.fetching) this.backoff.forgetIfOutdated();
     const refusal = this.refusal();
     if (refusal && this.backoff.remainingMs > 0) return Promise.reject(refusal);
     // The retry may hang as the last try did, so nobody waits out its whole deadline.

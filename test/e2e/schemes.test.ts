@@ -3,14 +3,14 @@ import { Connection } from '../../client/index.js';
 import { clientOf, countingFrom, createKey, repeatsIn, serverForTest } from '../client/fixtures.js';
 import { eventually } from '../support/eventually.js';
 import { runCli } from '../support/leafmint.js';
-import { startMariadb } from '../support/mariadb.js';
+import { type Mariadb, startMariadb } from '../support/mariadb.js';
 import { startRedis } from '../support/redis.js';
 import { tempDir } from '../support/temp.js';
-import { startZooKeeper } from '../support/zookeeper.js';
+import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
 
-const DURABLE = ['--appendonly', 'yes', '--appendfsync', 'always'];
-let mariadb;
-let zookeeper;
+const FORGETFUL = ['--appendonly', 'no', '--save', ''];
+let mariadb: Mariadb;
+let zookeeper: ZooKeeperServer;
 let trees = 0;
 
 beforeAll(async () => {
@@ -31,8 +31,8 @@ const STORES = {
   embedded: async () => ['--data-dir', tempDir('shared')],
   MySQL: async () => ['--mysql', (await mariadb.createDatabase()).url],
   'witnessed MySQL': async () => [...(await STORES.MySQL()), ...witness()],
-  Redis: async () => ['--redis', (await redisForTest(DURABLE)).url],
-  'witnessed Redis': async () => ['--redis', (await redisForTest([])).url, ...witness()],
+  Redis: async () => ['--redis', (await redisForTest([])).url],
+  'witnessed Redis': async () => ['--redis', (await redisForTest(FORGETFUL)).url, ...witness()],
 };
 
 describe.each(Object.keys(STORES))('on %s', (store) => {
@@ -73,7 +73,7 @@ describe.each(Object.keys(STORES))('on %s', (store) => {
     const ids = [...printed.map(BigInt), ...(await clientOf(servers).segment('coupon').take(5_000))];
     expect(repeatsIn(ids)).toBe(0);
     expect(ids.every((id) => String(id).length === 7)).toBe(true);
-    expect(ids.filter((id, index) => id === ids[index - 1] + 1n).length).toBeLessThan(3);
+    expect(ids.filter((id, index) => id - 1n === ids[index - 1]).length).toBeLessThan(3);
     expect((await runCli(['keys', 'unscramble', 'coupon', printed[2], ...addr])).stdout).toBe('1000002\n');
     expect(await get(servers[1], 'segment/get/coupon?count=1001')).toMatch(/^INVALID_ARGUMENT/);
   });
@@ -112,12 +112,12 @@ describe('the secret and domain of a scrambled key', () => {
 
 describe('a Redis that can forget', () => {
   test('is refused without a witness, by the name of the setting', async () => {
-    const { url } = await redisForTest([]);
+    const { url } = await redisForTest(FORGETFUL);
     await expect(serverForTest({ args: ['--redis', url] })).rejects.toThrow(/appendonly/);
   });
 
   test('never restarts a vanished key from zero, even when it is created again', async () => {
-    const redis = await redisForTest(['--save', '']);
+    const redis = await redisForTest(FORGETFUL);
     const server = await serverForTest({ args: ['--redis', redis.url, ...witness()] });
     await createKey(server, { appkey: 'invoice', strict: true });
     expect(await get(server, 'segment/get/invoice?count=3')).toBe('1\n2\n3\n');

@@ -3,11 +3,11 @@ import { fromAddress, fromHostname, fromMac } from '../../server/cli/node/fixed-
 import { clientOf, repeatsIn, serverForTest } from '../client/fixtures.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { runCli } from '../support/leafmint.js';
-import { startMariadb } from '../support/mariadb.js';
-import { startZooKeeper } from '../support/zookeeper.js';
+import { type Mariadb, startMariadb } from '../support/mariadb.js';
+import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
 
-let mariadb;
-let zookeeper;
+let mariadb: Mariadb;
+let zookeeper: ZooKeeperServer;
 
 beforeAll(async () => {
   [mariadb, zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);

@@ -81,7 +81,8 @@ describe('the witness', () => {
   test('a swap from version -1, which ZooKeeper takes as any version, does not count', async () => {
     const [witness] = (await twoTrees()).map(witnessOn);
     await witness.swap('order', undefined, { value: 5n, form: 'plain' });
-    const wrapped = { ...(await witness.read('order')), version: -1 };
+    const first = await witness.read('order');
+    const wrapped = { ...first, version: first.version + 2 ** 32 - 1 };
     expect(await witness.swap('order', wrapped, { value: 9n, form: 'plain' })).toBe(false);
   });
 
@@ -114,6 +115,20 @@ describe('the tree', () => {
     const { notBeforeMs } = await treeAt('wiped').reseed(60_000, async () => {});
     expect(await running.verify()).toMatchObject({ id, notBeforeMs });
     expect(await newcomer.verify()).toMatchObject({ id, notBeforeMs });
+  });
+
+  test('once wiped takes no write that was prepared before, though the version matches', async () => {
+    const [frozen, successor] = ['aba', 'aba'].map((root) => new ZooKeeperSlots(treeAt(root)));
+    const plant = async () => {
+      await treeAt('aba').verify();
+      await eventually(() => successor.growTo(0));
+    };
+    await plant();
+    const seen = await slotOf(frozen, 0);
+    await zookeeper.wipe();
+    await plant();
+    expect(await frozen.swap(seen, heldBy('frozen'))).toBe(false);
+    expect(await successor.swap(await slotOf(successor, 0), heldBy('successor'))).toBe(true);
   });
 
   test('once restored from a backup is refused', async () => {

@@ -88,3 +88,15 @@ test('closing fails waiting and later calls, and stops the retries', async () =>
   await clock.advance(10_000);
   expect(store.fetchedAtMs).toEqual([0]);
 });
+
+test('the first caller long after an outage waits for a slow fetch, rather than get the old failure', async () => {
+  const { clock, store, call } = setUp(5);
+  store.failure = DOWN;
+  const during = call();
+  await clock.advance(60_000);
+  expect(await during).toBe(DOWN.message);
+  store.failure = undefined;
+  const after = call();
+  await clock.advance(10);
+  expect(await after).toBe('served');
+});

@@ -11,6 +11,7 @@ export function greet(log: Log, { storeLabels }: Service, at: { grpc: string; ht
     storeLabels.segment && `${leafmint} next order -n 3${addr}`,
     storeLabels.snowflake && `${leafmint} next --snowflake${addr}`,
     storeLabels.snowflake && at.http && `curl ${at.http}/api/snowflake/get/any`,
+    at.http && `open ${at.http}/ for the status page`,
   ].filter(Boolean);
   const facts = {
     grpc: at.grpc,

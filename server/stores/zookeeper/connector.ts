@@ -13,6 +13,8 @@ const SILENT = 0;
  * one never recovers from an expiry or a wipe, and nothing that matters here depends on a session.
  */
 export class Connector {
+  /** How many there have been. A server that restarts ends the current one. */
+  sessions = 0;
   private readonly Native = loadNative();
   private client: NativeClient | undefined;
   private connecting: Promise<NativeClient> | undefined;
@@ -47,6 +49,7 @@ export class Connector {
         const client = await this.connectTo(servers[this.nextServer++ % servers.length] as (typeof servers)[number]);
         if (this.client) discard(this.client);
         this.client = client;
+        this.sessions++;
         if (this.closed) this.close();
         return client;
       } catch (error) {

@@ -6,8 +6,12 @@ import { ALL_PERMISSIONS, ANY_VERSION, type Callback, Code, Flag, type NativeCli
 
 export interface StoredNode {
   text: string;
-  stat: Stat;
+  /** For `swap`. It holds the session's number too, since ZooKeeper's own versions start again after a wipe. */
+  version: number;
+  hasChildren: boolean;
 }
+
+const VERSIONS = 2 ** 32;
 
 /** Whoever has authenticated as this session has, and nobody else. */
 const OURS_ALONE = [{ perms: ALL_PERMISSIONS, scheme: 'auth', auth: '' }];
@@ -25,10 +29,14 @@ export class Nodes {
   }
 
   async get(path: string): Promise<StoredNode | undefined> {
-    const found = await this.call<[Stat, Buffer | null]>([Code.NO_NODE], (zk, done) =>
-      zk.a_get(this.full(path), false, done),
-    );
-    return found && { stat: found[0], text: found[1]?.toString() ?? '' };
+    let readIn = 0;
+    const found = await this.call<[Stat, Buffer | null]>([Code.NO_NODE], (zk, done) => {
+      readIn = this.connector.sessions;
+      return zk.a_get(this.full(path), false, done);
+    });
+    if (!found) return undefined;
+    const [{ version, numChildren }, data] = found;
+    return { text: data?.toString() ?? '', version: readIn * VERSIONS + (version >>> 0), hasChildren: numChildren > 0 };
   }
 
   async children(path: string): Promise<string[] | undefined> {
@@ -56,14 +64,19 @@ export class Nodes {
   /** Compare-and-set: writes the node only if it is still at `version`, or still missing when that is undefined. */
   async swap(path: string, version: number | undefined, text: string): Promise<boolean> {
     if (version === undefined) return (await this.create(path, text)) !== undefined;
+    await this.protect(path);
+    const written = await this.call<[Stat]>([Code.NO_NODE, Code.BAD_VERSION], (zk, done) => {
+      const readInThisSession = Math.floor(version / VERSIONS) === this.connector.sessions;
+      return readInThisSession ? zk.a_set(this.full(path), text, version | 0, done) : Code.BAD_VERSION;
+    });
     // After 2^32 writes a version comes round to -1, which ZooKeeper takes as "any". So check what was overwritten.
-    return (await this.set(path, text, version))?.version === ((version + 1) | 0);
+    return written?.[0].version === ((version + 1) | 0);
   }
 
-  async set(path: string, text: string, version = ANY_VERSION): Promise<Stat | undefined> {
+  async set(path: string, text: string): Promise<Stat | undefined> {
     await this.protect(path);
-    const written = await this.call<[Stat]>([Code.NO_NODE, Code.BAD_VERSION], (zk, done) =>
-      zk.a_set(this.full(path), text, version, done),
+    const written = await this.call<[Stat]>([Code.NO_NODE], (zk, done) =>
+      zk.a_set(this.full(path), text, ANY_VERSION, done),
     );
     return written?.[0];
   }
@@ -131,7 +144,8 @@ export class Nodes {
         .connected()
         .then((client) => {
           const code = late ? Code.OK : send(client, done);
-          if (code < 0) fail(code, `code ${code}`);
+          if (expected.includes(code)) resolve(undefined);
+          else if (code < 0) fail(code, `code ${code}`);
         })
         .catch(reject);
     }).finally(() => clearTimeout(timer));

@@ -50,7 +50,7 @@ export class ZooKeeperSlots implements SlotStore {
 
   async read(id: number): Promise<Slot | undefined> {
     const node = await this.nodes.get(pathOf(id));
-    return node && { ...parseNode(pathOf(id), node, stateSchema), id, version: node.stat.version };
+    return node && { ...parseNode(pathOf(id), node, stateSchema), id, version: node.version };
   }
 
   async growTo(id: number): Promise<void> {

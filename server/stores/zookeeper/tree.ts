@@ -113,7 +113,7 @@ export class Tree {
       const message = `the ZooKeeper tree has format ${format}, and this release reads ${FORMAT}: upgrade Leafmint`;
       throw new LeafmintError('FAILED_PRECONDITION', message);
     }
-    return { ...parseNode(RECORD, node, recordSchema), version: node.stat.version };
+    return { ...parseNode(RECORD, node, recordSchema), version: node.version };
   }
 
   checkLayout({ layout, datacenter }: TreeRecord): void {

@@ -18,7 +18,7 @@ export class ZooKeeperWitness implements Witness {
     const [, node] = await Promise.all([this.verifyTree(), this.nodes.get(pathOf(name))]);
     if (!node) return undefined;
     const { value, form } = parseNode(pathOf(name), node, markSchema);
-    return { value: BigInt(value), form, version: node.stat.version, turnAsked: node.stat.numChildren > 0 };
+    return { value: BigInt(value), form, version: node.version, turnAsked: node.hasChildren };
   }
 
   swap(name: string, seen: Mark | undefined, { value, form }: Pick<Mark, 'value' | 'form'>): Promise<boolean> {
