@@ -1,0 +1,89 @@
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection, LeafmintClient, LeafmintError } from '../../client/index.js';
+import type { CallerPlan, Tally } from './caller.js';
+import { type Draw, directDraws, sdkDraws } from './draws.js';
+import { Journal } from './journal.js';
+import { SERIES } from './series.js';
+
+// A client process. It draws every series in every way from every server, and prints its tally each second.
+// After SIGTERM each of those lanes has to succeed once more.
+
+const PACE_MS: Record<string, number> = { take: 100, next: 250 };
+const DIRECT_PACE_MS = 2_000;
+const DIRECT_BATCH = 20;
+const RECOVERY_MS = 25_000;
+
+const plan: CallerPlan = JSON.parse(process.argv[2] as string);
+const tally: Tally = { ids: {}, calls: {}, errors: {}, problems: [] };
+let giveUpAtMs: number | undefined;
+
+interface Lane {
+  series: string;
+  way: string;
+  server: string;
+  draw: Draw;
+  batch: number;
+  paceMs: number;
+  journal: Journal;
+}
+
+function add(counts: Record<string, number>, name: string, count = 1): void {
+  counts[name] = (counts[name] ?? 0) + count;
+}
+
+function complain(problem: string): void {
+  if (tally.problems.length < 20 && !tally.problems.includes(problem)) tally.problems.push(problem);
+}
+
+/** Makes one call, and gives its error if it fails. */
+async function call({ series, way, draw, batch, journal }: Lane): Promise<LeafmintError | undefined> {
+  const calledNs = process.hrtime.bigint();
+  const outcome = await draw(randomInt(batch) + 1).catch(LeafmintError.from);
+  if (!(outcome instanceof LeafmintError)) {
+    journal.record(outcome, calledNs, process.hrtime.bigint());
+    add(tally.ids, series, outcome.length);
+    add(tally.calls, way);
+    return undefined;
+  }
+  add(tally.errors, `${outcome.code} (${way in PACE_MS ? 'SDK' : 'direct'})`);
+  // A server that starts under a wrong clock says so. No other fault needs an operator.
+  if (!outcome.retryable && !outcome.message.includes("this host's clock")) {
+    complain(`${series} by ${way} failed with ${outcome.code}: ${outcome.message} ${outcome.cause ?? ''}`);
+  }
+  return outcome;
+}
+
+async function drive(lane: Lane): Promise<void> {
+  while (giveUpAtMs === undefined) await Promise.all([call(lane), sleep(randomInt(2 * lane.paceMs))]);
+  for (let error = await call(lane); error; error = await call(lane)) {
+    if (performance.now() > giveUpAtMs) {
+      return complain(`${lane.series} by ${lane.way} from ${lane.server} never recovered: ${error.message}`);
+    }
+    await sleep(200);
+  }
+}
+
+const client = new LeafmintClient({ addresses: plan.servers.map(({ address }) => address) });
+const servers = plan.servers.map(({ address, httpUrl }) => ({ connection: new Connection(address), httpUrl }));
+const lanes = SERIES.flatMap((series) => {
+  const journal = new Journal(plan.directory, series.name, plan.name);
+  const lanesOf = (draws: Record<string, Draw>, server: string, batch: number): Lane[] =>
+    Object.entries(draws).map(([way, draw]) => {
+      const paceMs = (PACE_MS[way] ?? DIRECT_PACE_MS) / (series.haste ?? 1);
+      return { series: series.name, way, server, draw, batch, paceMs, journal };
+    });
+  return [
+    ...lanesOf(sdkDraws(client, series), 'any server', series.batch),
+    ...servers.flatMap(({ connection, httpUrl }, index) =>
+      lanesOf(directDraws(connection, httpUrl, series), `server ${index + 1}`, DIRECT_BATCH),
+    ),
+  ];
+});
+
+process.on('SIGTERM', () => {
+  giveUpAtMs = performance.now() + RECOVERY_MS;
+});
+setInterval(() => console.log(JSON.stringify(tally)), 1_000);
+await Promise.all(lanes.map(drive));
+process.stdout.write(`${JSON.stringify(tally)}\n`, () => process.exit(0));
