@@ -1,0 +1,66 @@
+import { startFaultProxy } from '../../support/fault-proxy.js';
+import { overHttp, type Target } from '../drivers.js';
+import type { Contender, Report } from '../report.js';
+import { createKeys, type Rig, startProgram } from '../rig.js';
+
+const KEEPS_ITS_RATE = { ratioOf: 'rate', atLeast: 0.8 } as const;
+
+/** Each run takes a new key, since a settled one refills only every few minutes. */
+export async function refills(report: Report, rig: Rig): Promise<void> {
+  const proxy = await startFaultProxy(rig.mariadb.port);
+  const [near, far] = [await rig.fleet(), await rig.fleet()];
+  const local = await rig.server(near.args);
+  const distant = await rig.server([...far.args, '--mysql', far.database.urlVia(proxy.port)]);
+  proxy.delay(25);
+
+  let keys = 0;
+  const steady = (name: string, server: Target, limits: object): Contender => ({
+    name,
+    async measure(seconds, warmUp) {
+      const appkey = `refilled-${++keys}`;
+      await createKeys(server, [{ appkey, ...limits }]);
+      const load = overHttp(name, server, { path: `/api/segment/get/${appkey}` });
+      await load.measure(1, warmUp);
+      return load.measure(seconds, warmUp);
+    },
+  });
+  const cases = { 'default steps': {}, 'a refill every 50,000 IDs': { step: 50_000, maxStep: 50_000 } };
+  for (const [name, limits] of Object.entries(cases)) {
+    const goals = [{ ratioOf: 'p999', atMost: 1.2 }] as const;
+    await report.compare(steady(`MySQL 50 ms away, ${name}`, distant, limits), steady('local', local, limits), [
+      ...goals,
+    ]);
+  }
+  await proxy.stop();
+}
+
+export async function width(report: Report, rig: Rig): Promise<void> {
+  const { database, args } = await rig.fleet();
+  const server = await rig.server(args, [{ appkey: 'order' }]);
+  const path = '/api/segment/get/order';
+  const narrow = overHttp('one key, 64 connections', server, { path });
+  await report.compare(overHttp('1,000 connections', server, { path, connections: 1_000 }), narrow, [KEEPS_ITS_RATE]);
+
+  if (report.wants('idle SDK')) {
+    const other = await rig.server(args);
+    const clients = rig.keep(await startProgram('idle-clients.js', [other.address, 'order', '1000']));
+    await report.compare(overHttp('Beside 1,000 idle SDK clients', other, { path }), narrow);
+    await Promise.all([clients.kill(), other.kill()]);
+  }
+
+  await database.query("INSERT INTO `sequence` (appkey) SELECT CONCAT('key-', seq) FROM seq_0_to_99999");
+  const wide = await rig.server(args);
+  for (const keys of [10_000, 100_000]) {
+    const name = `${keys.toLocaleString('en')} active keys`;
+    if (!report.wants(name)) continue;
+    await openKeys(wide, keys);
+    const goals = keys === 10_000 ? [KEEPS_ITS_RATE, { figure: 'rssMb', atMost: 150 } as const] : undefined;
+    await report.compare(overHttp(name, wide, { path: '/api/segment/get/key-{n}', keys }), narrow, goals);
+  }
+}
+
+/** The first request for a key waits for its stores, and is not what is timed. */
+async function openKeys(server: Target, keys: number): Promise<void> {
+  const load = overHttp('opening keys', server, { path: '/api/segment/get/key-{n}', keys, connections: 256 });
+  for (let seconds = 2; (await load.measure(seconds, false)).rate * seconds < keys; ) seconds *= 2;
+}
