@@ -1,0 +1,27 @@
+// Compiles into an empty dist/, unless dist/ is exactly what the last build made of these sources.
+// npm runs this on every install and every `npx leafmint`, so it is plain JavaScript and quick to do nothing.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const WATCHED = ['package.json', 'package-lock.json', 'tsconfig.json', 'client', 'server', 'dist'];
+const STAMP = join('dist', '.stamp');
+
+function filesOf(path) {
+  if (path === STAMP || !existsSync(path)) return [];
+  return statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => filesOf(join(path, name))) : [path];
+}
+
+function fingerprint() {
+  const hash = createHash('sha256');
+  for (const path of WATCHED.flatMap(filesOf)) hash.update(`\0${path}\0`).update(readFileSync(path));
+  return hash.digest('hex');
+}
+
+if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint()) {
+  rmSync('dist', { recursive: true, force: true });
+  if (spawnSync('tsc', { shell: true, stdio: 'inherit' }).status !== 0) process.exit(1);
+  chmodSync(JSON.parse(readFileSync('package.json', 'utf8')).bin.leafmint, 0o755);
+  writeFileSync(STAMP, fingerprint());
+}
