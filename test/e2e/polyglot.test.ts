@@ -32,9 +32,9 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all([first, second, stranger].map((server) => server?.kill())));
 
-async function createKey(server: LeafmintServer, ...args: string[]) {
+async function keys(server: LeafmintServer, ...args: string[]) {
   const env = { LEAFMINT_ADDR: server.address, LEAFMINT_TOKEN: ADMIN_TOKEN };
-  expect(await runCli(['keys', 'create', ...args], { env })).toMatchObject({ code: 0 });
+  expect(await runCli(['keys', ...args], { env })).toMatchObject({ code: 0 });
 }
 
 function invocation(language: Language, servers: LeafmintServer[], key: string, count: number, token = TOKEN) {
@@ -44,8 +44,8 @@ function invocation(language: Language, servers: LeafmintServer[], key: string, 
 }
 
 /** Starts an example whose pace the test sets: it stands still while its output is paused. */
-function startDrawing(language: Language, key: string, count: number) {
-  const child = spawnChild(...invocation(language, [first, second], key, count));
+function startDrawing(language: Language, servers: LeafmintServer[], key: string, count: number) {
+  const child = spawnChild(...invocation(language, servers, key, count));
   const drawing = { language, ids: [] as bigint[], stderr: '', output: child.stdout, closed: once(child, 'close') };
   child.stderr.on('data', (text) => {
     drawing.stderr += text;
@@ -59,9 +59,9 @@ function startDrawing(language: Language, key: string, count: number) {
 test('Python, Go, Java and the SDK draw at once from two servers, through a crash, with no error or repeat', async () => {
   const count = 150_000;
   const start = MAX_ID - 10_000_000n;
-  await createKey(first, 'order', '--start', String(start), '--max-step', '1000');
+  await keys(first, 'create', 'order', '--start', String(start), '--max-step', '1000');
   const client = new LeafmintClient({ addresses: [first.address, second.address], token: TOKEN });
-  const drawings = LANGUAGES.map((language) => startDrawing(language, 'order', count));
+  const drawings = LANGUAGES.map((language) => startDrawing(language, [first, second], 'order', count));
   await eventually(() => drawings.every(({ ids, stderr }) => ids.length > 0 || stderr !== ''));
   const sdkIds = [await client.segment('order').next()];
   // Time for every client to finish connecting to both servers.
@@ -94,16 +94,30 @@ describe.each(LANGUAGES)('the %s example', (language) => {
   test('hands out every ID up to 2^63 - 1 exactly, and then fails rather than wrap', async () => {
     const key = `order-last-${language}`;
     const last = Array.from({ length: 2_500 }, (_, index) => String(MAX_ID - 2_499n + BigInt(index)));
-    await createKey(first, key, '--start', String(last[0]));
+    await keys(first, 'create', key, '--start', String(last[0]));
     const { code, stdout, stderr } = await run(...invocation(language, [first], key, last.length + 10));
     expect(stdout.trim().split('\n').sort()).toEqual(last);
     expect(stderr).toMatch(/OUT_OF_RANGE|OutOfRange/);
     expect(code).toBe(1);
   });
 
+  test('hides a failed lease from its callers, if the cause is gone by the time they need it', async () => {
+    const key = `order-revived-${language}`;
+    const start = 2n ** 62n;
+    await keys(first, 'create', key, '--start', String(start), '--max', String(start + 9_999n), '--step', '10000');
+    const { ids, output, closed } = startDrawing(language, [first], key, 15_000);
+    await eventually(() => ids.length > 0);
+    // Time for the lease ahead to find the key used up.
+    await sleep(500);
+    await keys(first, 'update', key, '--max', String(MAX_ID));
+    output.resume();
+    expect(await closed).toEqual([0, null]);
+    expect(new Set(ids).size).toBe(15_000);
+  });
+
   test('hands out the scattered IDs of a scrambled key', async () => {
     const key = `order-scrambled-${language}`;
-    await createKey(first, key, '--scramble', '--start', '1000000', '--max', '9999999');
+    await keys(first, 'create', key, '--scramble', '--start', '1000000', '--max', '9999999');
     const { code, stdout } = await run(...invocation(language, [first], key, 2_500));
     expect(new Set(stdout.match(/^\d{7}$/gm)).size).toBe(2_500);
     expect(code).toBe(0);
@@ -111,7 +125,7 @@ describe.each(LANGUAGES)('the %s example', (language) => {
 
   test('refuses to mix the IDs of servers that do not share a store', async () => {
     const key = `order-split-${language}`;
-    await Promise.all([first, stranger].map((server) => createKey(server, key, '--max-step', '1000')));
+    await Promise.all([first, stranger].map((server) => keys(server, 'create', key, '--max-step', '1000')));
     const { code, stdout, stderr } = await run(...invocation(language, [first, stranger], key, 1_000_000));
     const ids = stdout.trim().split('\n');
     expect(new Set(ids).size).toBe(ids.length);
