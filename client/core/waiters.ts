@@ -46,6 +46,7 @@ export class Waiters<Ask, Answer> {
       if (this.queue.size >= this.limit) {
         throw new LeafmintError('RESOURCE_EXHAUSTED', `${this.limit} calls are already waiting for IDs`);
       }
+      if (timeoutMs === 0) throw this.timedOut(timeoutMs);
       const leave = (): void => {
         this.queue.delete(waiter);
         cancelTimer?.();
@@ -63,13 +64,11 @@ export class Waiters<Ask, Answer> {
           reject(error);
         },
       };
-      const onTimeout = (): void =>
-        waiter.reject(
-          this.explainTimeout?.() ?? new LeafmintError('DEADLINE_EXCEEDED', `no ID came within ${timeoutMs} ms`),
-        );
       // Node would fire a longer timer at once.
       const timed = timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS;
-      const cancelTimer = timed ? this.clock.after(timeoutMs, onTimeout) : undefined;
+      const cancelTimer = timed
+        ? this.clock.after(timeoutMs, () => waiter.reject(this.timedOut(timeoutMs)))
+        : undefined;
       if (signal) this.watch(signal, waiter);
       this.queue.add(waiter);
     });
@@ -77,6 +76,10 @@ export class Waiters<Ask, Answer> {
 
   rejectAll(error: LeafmintError): void {
     for (const waiter of this.queue) waiter.reject(error);
+  }
+
+  private timedOut(timeoutMs: number): LeafmintError {
+    return this.explainTimeout?.() ?? new LeafmintError('DEADLINE_EXCEEDED', `no ID came within ${timeoutMs} ms`);
   }
 
   private watch(signal: AbortSignal, waiter: Waiter<Ask, Answer>): void {

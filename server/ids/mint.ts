@@ -76,16 +76,18 @@ export class Mint {
     signal: AbortSignal | undefined,
     take: (supply: Supply, options: WaitOptions) => Promise<IdRange[]>,
   ): Promise<IdRange[]> {
-    if (this.waitingCalls >= MAX_WAITING_CALLS) {
-      throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_WAITING_CALLS} calls are already waiting on this server`);
-    }
+    // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.
+    const full = this.waitingCalls >= MAX_WAITING_CALLS;
     this.waitingCalls++;
     try {
-      const options = { signal, timeoutMs: LONGEST_WAIT_MS };
+      const options = { signal, timeoutMs: full ? 0 : LONGEST_WAIT_MS };
       const supply = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
       const ranges = await take(supply, options);
       this.issued[mode] += countOf(ranges);
       return ranges;
+    } catch (error) {
+      if (!full || !LeafmintError.from(error).retryable) throw error;
+      throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_WAITING_CALLS} calls are already waiting on this server`);
     } finally {
       this.waitingCalls--;
     }

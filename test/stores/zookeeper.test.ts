@@ -141,6 +141,18 @@ describe('the tree', () => {
     await expect(treeAt('restored').verify()).rejects.toMatchObject(REFUSED);
   });
 
+  test('once restored is refused by a node that has only just started, through the facts of its fleet', async () => {
+    const facts = factsInMemory();
+    const earlier = treeAt('restored-quietly', { facts });
+    await earlier.verify();
+    const backup = zookeeper.snapshot();
+    for (let renewal = 0; renewal < 2; renewal++) await earlier.now();
+    await zookeeper.restore(backup);
+    const newcomer = treeAt('restored-quietly', { facts });
+    await newcomer.verify();
+    await expect(newcomer.now()).rejects.toMatchObject(REFUSED);
+  });
+
   test('is closed to others by digest auth, even where it was open before', async () => {
     const open = treeAt('guarded');
     await open.verify();

@@ -41,7 +41,8 @@ export class MysqlCounters implements CounterStore {
     );
     if (last === undefined) return undefined;
     if (last >= size) return last - size + 1n;
-    throw new LeafmintError('FAILED_PRECONDITION', `${this.database.label} does not report LAST_INSERT_ID for a claim`);
+    const message = `${this.database.label} does not report what a claim reserved: remove any trigger on \`sequence\``;
+    throw new LeafmintError('FAILED_PRECONDITION', message);
   }
 
   async raise(name: string, to: bigint): Promise<void> {

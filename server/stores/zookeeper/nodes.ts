@@ -9,6 +9,7 @@ export interface StoredNode {
   /** For `swap`. It holds the session's number too, since ZooKeeper's own versions start again after a wipe. */
   version: number;
   hasChildren: boolean;
+  writtenMs: number;
 }
 
 const VERSIONS = 2 ** 32;
@@ -35,8 +36,13 @@ export class Nodes {
       return zk.a_get(this.full(path), false, done);
     });
     if (!found) return undefined;
-    const [{ version, numChildren }, data] = found;
-    return { text: data?.toString() ?? '', version: readIn * VERSIONS + (version >>> 0), hasChildren: numChildren > 0 };
+    const [{ version, numChildren, mtime }, data] = found;
+    return {
+      text: data?.toString() ?? '',
+      version: readIn * VERSIONS + (version >>> 0),
+      hasChildren: numChildren > 0,
+      writtenMs: mtime.getTime(),
+    };
   }
 
   async children(path: string): Promise<string[] | undefined> {

@@ -3,11 +3,11 @@ import * as z from 'zod/mini';
 import { LeafmintError } from '../../../client/core/errors.js';
 import type { Facts } from '../store.js';
 import { type Nodes, parseNode } from './nodes.js';
+import { CLOCK, TreeClock } from './tree-clock.js';
 
 export const WORKERS = '/workers';
 export const ALIVE = '/alive';
 export const MARKS = '/marks';
-const CLOCK = '/clock';
 const RECORD = '/tree';
 const SCAFFOLD = [WORKERS, ALIVE, MARKS, CLOCK];
 const FORMAT = 1;
@@ -47,15 +47,18 @@ export interface TreeOptions {
 export class Tree {
   /** The record as this process last accepted it. */
   known: TreeRecord | undefined;
-  private clockVersion: number | undefined;
+  private readonly clock: TreeClock;
 
   constructor(
     readonly nodes: Nodes,
     private readonly options: TreeOptions,
-  ) {}
+  ) {
+    this.clock = new TreeClock(nodes, options.facts, `writes of ${options.factName}`);
+  }
 
   /** Fails unless the tree can be trusted. The first node of a fleet plants it. */
   async verify(): Promise<TreeRecord> {
+    if (!this.known && !this.options.factsAreShared) await this.clock.waitIfSilent();
     const record = (await this.read()) ?? (await this.plant());
     if (record.lost) throw this.forgetful();
     if (record.id !== this.known?.id || record.seededMs !== this.known.seededMs) await this.accept(record);
@@ -68,16 +71,11 @@ export class Tree {
     await this.bindTo(id, await this.options.facts.get(this.options.factName));
   }
 
-  /** ZooKeeper's own time. Every call is a write, so a count of writes that falls gives a restore away. */
+  /** ZooKeeper's own time. Fails if the tree has gone back. */
   async now(): Promise<number> {
-    const before = this.clockVersion;
-    const stat = await this.nodes.set(CLOCK, '');
-    if (!stat) throw this.forgetful();
-    if (before !== undefined && this.clockVersion !== undefined && ((stat.version - before) | 0) <= 0) {
-      throw await this.reportLoss(await this.read());
-    }
-    this.clockVersion = stat.version;
-    return stat.mtime.getTime();
+    const nowMs = await this.clock.now();
+    if (nowMs === undefined) throw await this.reportLoss(await this.read());
+    return nowMs;
   }
 
   /** Starts the tree afresh. `fill` runs first, while nodes still refuse it. */
@@ -151,8 +149,9 @@ export class Tree {
     if (record.reseeded && !factsAreShared) await facts.put(factName, record.id);
     await this.bindTo(record.id, await facts.get(factName));
     await Promise.all(['', RECORD, ...SCAFFOLD].map((path) => this.nodes.protect(path)));
+    const isLatest = await this.clock.follow(record.seededMs);
     this.known = record;
-    this.clockVersion = undefined;
+    if (!isLatest) throw await this.reportLoss(record);
   }
 
   private async bindTo(id: string, recorded: string | undefined): Promise<void> {
