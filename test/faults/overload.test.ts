@@ -1,0 +1,149 @@
+import { once } from 'node:events';
+import { constants } from 'node:http2';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { eventually } from '../support/eventually.js';
+import { LOOPBACK } from '../support/ports.js';
+import { insertKeys, keyName, scrape } from '../support/watching.js';
+import { BareCaller, endOf, framed } from './bare-caller.js';
+import { single } from './load.js';
+import { allServe, expectNoError, KEY, type Scene, SharedStores, test } from './scene.js';
+
+const stores = new SharedStores();
+const CALLS = 100_000;
+const LARGEST_BATCH = 100_000;
+const MAX_RSS_MB = 600;
+const COLD_KEYS = 10;
+
+function times<T>(count: number, make: (at: number) => T): T[] {
+  return Array.from({ length: count }, (_, at) => make(at));
+}
+
+/** A node with well-behaved callers, and a watch on its memory. */
+async function nodeWithBystanders(scene: Scene) {
+  const mysql = await scene.proxy(stores.mariadb);
+  const { both, database } = await stores.fleet({ mysqlPort: mysql.port });
+  const server = await scene.server(both);
+  await scene.createKey(server, { step: 1_000_000_000 });
+  await insertKeys(database, COLD_KEYS);
+  const bystanders = scene.bothLoads(server);
+  await allServe(bystanders);
+  const rssMb = { before: Math.round(server.rssMb()), peak: 0 };
+  const sampler = setInterval(() => {
+    rssMb.peak = Math.max(rssMb.peak, Math.round(server.rssMb()));
+  }, 250);
+  scene.atEnd(() => clearInterval(sampler));
+
+  const issued = async () => (await scrape(server))['leafmint_ids_issued_total{mode="segment"}'] as number;
+  return {
+    mysql,
+    async caller() {
+      const caller = await BareCaller.connect(server.address);
+      scene.atEnd(() => caller.close());
+      return caller;
+    },
+    /** Sends the same request many times on one connection, and reads nothing. */
+    async pipeline(path: string, requests: number) {
+      const socket = connect(server.httpPort, LOOPBACK).pause();
+      scene.atEnd(() => socket.destroy());
+      await once(socket, 'connect');
+      socket.on('error', () => {}).write(`GET ${path} HTTP/1.1\r\nHost: ${LOOPBACK}\r\n\r\n`.repeat(requests));
+      return socket;
+    },
+    /** Waits until only the bystanders are drawing, and gives the number of IDs issued. */
+    stalled: () =>
+      eventually(async () => {
+        const before = await issued();
+        await sleep(1_000);
+        expect((await issued()) - before).toBeLessThan(3_000);
+        return before;
+      }),
+    async expectUnharmed(figures: object) {
+      await allServe(bystanders);
+      const connection = scene.connect(server);
+      const { ids } = await connection.call(connection.ids, 'nextIds', { appkey: KEY, count: LARGEST_BATCH });
+      scene.record('segment', ids.map(single));
+      const slowestMs = Math.max(...bystanders.map((load) => load.slowestMs));
+      await scene.expectNoRepeat({ ...figures, rssMb, slowestMs });
+      expectNoError(...bystanders);
+      expect(rssMb.peak).toBeLessThan(MAX_RSS_MB);
+    },
+  };
+}
+
+test.for([1, LARGEST_BATCH])('a stream of %i IDs a message that is never read is stalled', async (count, { scene }) => {
+  const node = await nodeWithBystanders(scene);
+  const stream = (await node.caller()).open('StreamIds');
+  const thousand = Buffer.concat(times(1_000, () => framed({ appkey: KEY, count })));
+  for (const requests of times(1_000, () => thousand)) stream.write(requests);
+
+  const issued = await node.stalled();
+  await node.expectUnharmed({ issued });
+  expect(issued).toBeGreaterThan(10_000);
+  expect(issued, 'of a million replies').toBeLessThan(500_000);
+  expect(stream.writableLength).toBeGreaterThan(0);
+});
+
+test('100,000 calls that wait for a store each get a status, and others are served meanwhile', async ({ scene }) => {
+  const node = await nodeWithBystanders(scene);
+  const callers = await Promise.all(times(COLD_KEYS, node.caller));
+  node.mysql.hold();
+  const statuses: Record<string, number> = {};
+  const endings: Promise<unknown>[] = [];
+  for (let sent = 0; sent < CALLS; await sleep(0)) {
+    for (const [at, caller] of callers.entries()) {
+      const request = framed({ appkey: keyName(at), count: 1 });
+      for (const call of times(100, () => caller.open('NextIds').end(request))) {
+        endings.push(endOf(call).then((name) => (statuses[name] = (statuses[name] ?? 0) + 1)));
+        sent++;
+      }
+    }
+  }
+  await Promise.all(endings);
+  node.mysql.heal();
+
+  await node.expectUnharmed({ statuses });
+  expect((statuses.UNAVAILABLE ?? 0) + (statuses.RESOURCE_EXHAUSTED ?? 0)).toBe(CALLS);
+});
+
+test('100,000 calls that are cancelled while they wait leave nothing behind', async ({ scene }) => {
+  const node = await nodeWithBystanders(scene);
+  node.mysql.hold();
+  const request = framed({ appkey: keyName(0), count: 1_000 });
+  // Node's HTTP/2 ends a connection that cancels more than 1,000 calls in a burst, so each makes fewer.
+  for (let sent = 0; sent < CALLS; sent += 500) {
+    const caller = await node.caller();
+    const calls = times(500, () => caller.open('NextIds').end(request));
+    await caller.flush();
+    for (const call of calls) call.close(constants.NGHTTP2_CANCEL);
+  }
+  node.mysql.heal();
+
+  const caller = await node.caller();
+  await eventually(async () => (await endOf(caller.open('NextIds').end(request))) === 'OK');
+  await node.expectUnharmed({});
+});
+
+test('2,000 gRPC replies of 100,000 IDs that are never read take bounded memory', async ({ scene }) => {
+  const node = await nodeWithBystanders(scene);
+  const request = framed({ appkey: KEY, count: LARGEST_BATCH });
+  for (const caller of await Promise.all(times(4, node.caller))) times(500, () => caller.open('NextIds').end(request));
+
+  const issued = await node.stalled();
+  await node.expectUnharmed({ issued });
+  expect(issued).toBeGreaterThan(10 * LARGEST_BATCH);
+});
+
+test.for([
+  ['single IDs', '', 300_000],
+  ['100,000 IDs', `?count=${LARGEST_BATCH}`, 2_000],
+] as const)('HTTP requests for %s, pipelined and never read, are stalled', async ([, query, requests], { scene }) => {
+  const node = await nodeWithBystanders(scene);
+  await Promise.all(times(4, () => node.pipeline(`/api/segment/get/${KEY}${query}`, requests)));
+
+  const issued = await node.stalled();
+  await node.expectUnharmed({ issued });
+  expect(issued).toBeGreaterThan(10_000);
+  expect(issued).toBeLessThan(query ? 200 * LARGEST_BATCH : requests);
+});

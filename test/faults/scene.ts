@@ -1,0 +1,190 @@
+import { beforeAll, expect, test as plainTest, vi } from 'vitest';
+import { countOf, type IdRange } from '../../client/core/ranges.js';
+import type { Mode } from '../../client/core/requests.js';
+import { Connection, type CreateKeyRequest, LeafmintClient, Mode as WireMode } from '../../client/index.js';
+import { Layout, PRESETS } from '../../server/ids/snowflake/layout.js';
+import type { Daemon } from '../support/daemon.js';
+import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
+import { type LeafmintServer, type ServerOptions, startServer } from '../support/leafmint.js';
+import { type Mariadb, startMariadb, type TestDatabase } from '../support/mariadb.js';
+import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
+import { Load, repeatsAmong, single } from './load.js';
+
+export const LAYOUT = new Layout(PRESETS.default);
+export const MODES = ['segment', 'snowflake'] as const;
+/** The key that loads draw from. */
+export const KEY = 'order';
+/** A key that has to be fetched again every few calls. */
+export const TIGHT = { step: 200, maxStep: 200 };
+
+/** Snowflake leases cover most of the time that passes, so two nodes with one worker ID could not miss each other. */
+const LEASE_SIZE = { segment: 100, snowflake: 200_000 };
+const WIRE_MODE = { segment: WireMode.MODE_SEGMENT, snowflake: WireMode.MODE_SNOWFLAKE };
+const FEWEST_ANSWERS = 20;
+
+type Addressed = { address: string };
+
+/** The processes and callers of one test. They end with it. */
+export class Scene {
+  readonly #loads: Record<Mode, Load[]> = { segment: [], snowflake: [] };
+  readonly #recorded: Record<Mode, IdRange[]> = { segment: [], snowflake: [] };
+  readonly #endings: (() => unknown)[] = [];
+
+  constructor(private readonly annotate: (message: string) => Promise<unknown>) {}
+
+  atEnd(ending: () => unknown): void {
+    this.#endings.push(ending);
+  }
+
+  async own<Process extends Daemon>(starting: Promise<Process>): Promise<Process> {
+    const daemon = await starting;
+    this.atEnd(() => daemon.kill());
+    return daemon;
+  }
+
+  server(args: string[] = [], options: ServerOptions = {}): Promise<LeafmintServer> {
+    return this.own(startServer({ ...options, args }));
+  }
+
+  async proxy({ port }: { port: number }): Promise<FaultProxy> {
+    const proxy = await startFaultProxy(port);
+    this.atEnd(() => proxy.stop());
+    return proxy;
+  }
+
+  connect({ address }: Addressed): Connection {
+    const connection = new Connection(address);
+    this.atEnd(() => connection.close());
+    return connection;
+  }
+
+  client(servers: Addressed[]): LeafmintClient {
+    const client = new LeafmintClient({ addresses: servers.map(({ address }) => address) });
+    this.atEnd(() => client.close());
+    return client;
+  }
+
+  async createKey(server: Addressed, settings: CreateKeyRequest = {}): Promise<void> {
+    const connection = this.connect(server);
+    await connection.call(connection.admin, 'createKey', { appkey: KEY, ...settings });
+  }
+
+  async workers(server: Addressed) {
+    const connection = this.connect(server);
+    const { workers } = await connection.call(connection.admin, 'listWorkers', {});
+    return workers.map((worker) => ({ ...worker, reservedUntilMs: Number(worker.reservedUntilMs) }));
+  }
+
+  /** Leases and single IDs in turn, straight from one server: no stock or retry hides what it does. */
+  load(server: Addressed, mode: Mode): Load {
+    const connection = this.connect(server);
+    const request = { mode: WIRE_MODE[mode], appkey: KEY };
+    return this.loadOf(mode, async (turn) => {
+      if (turn % 2 === 1) return [single((await connection.call(connection.ids, 'nextId', request)).id)];
+      const { ranges } = await connection.call(connection.ids, 'lease', { ...request, count: LEASE_SIZE[mode] });
+      return ranges.map(({ start, count }) => ({ start: BigInt(start), count: Number(count) }));
+    });
+  }
+
+  bothLoads(server: Addressed): [segment: Load, snowflake: Load] {
+    return [this.load(server, 'segment'), this.load(server, 'snowflake')];
+  }
+
+  sdkLoad(client: LeafmintClient, mode: Mode): Load {
+    const source = mode === 'segment' ? client.segment(KEY) : client.snowflake();
+    return this.loadOf(mode, async () => Array.from(await source.take(50), single));
+  }
+
+  loadOf(mode: Mode, draw: (turn: number) => Promise<IdRange[]>): Load {
+    const load = new Load(draw);
+    this.#loads[mode].push(load);
+    return load;
+  }
+
+  /** Adds IDs that came by no load to those that are checked. */
+  record(mode: Mode, ranges: IdRange[]): void {
+    for (const range of ranges) this.#recorded[mode].push(range);
+  }
+
+  /** Stops the loads, and checks every ID of the test. `--reporter=verbose` shows the figures. */
+  async expectNoRepeat(figures: object = {}): Promise<void> {
+    const loads = Object.values(this.#loads).flat();
+    await stopAll(loads);
+    const drawn = MODES.map((mode) => this.#recorded[mode].concat(...this.#loads[mode].map(({ ranges }) => ranges)));
+    const repeats = drawn.map(repeatsAmong);
+    const errors = loads.flatMap(({ failures }) => failures).length;
+    await this.annotate(JSON.stringify({ ids: drawn.map(countOf), repeats, errors, ...figures }));
+    expect(repeats, 'repeats of segment and of Snowflake IDs').toEqual([0, 0]);
+    expect(Math.max(...loads.map(({ answers }) => answers))).toBeGreaterThanOrEqual(FEWEST_ANSWERS);
+  }
+
+  async end(): Promise<void> {
+    const stopped = stopAll(Object.values(this.#loads).flat());
+    for (const ending of this.#endings.toReversed()) await ending();
+    await stopped;
+  }
+}
+
+export const test = plainTest.extend<{ scene: Scene }>({
+  scene: async ({ annotate }, use) => {
+    const scene = new Scene(annotate);
+    await use(scene);
+    await scene.end();
+  },
+});
+
+/** Waits until every load has had further answers, and gives the longest wait for a first one. */
+export async function allServe(loads: Load[], count?: number): Promise<number> {
+  return Math.max(...(await Promise.all(loads.map((load) => load.serves(count)))));
+}
+
+export async function stopAll(loads: Load[]): Promise<void> {
+  await Promise.all(loads.map((load) => load.stop()));
+}
+
+/** The distinct statuses that the loads have failed with. */
+export function statusesOf(...loads: Load[]): string[] {
+  return [...new Set(loads.flatMap(({ failures }) => failures.map(({ code }) => code)))].sort();
+}
+
+export function expectNoError(...loads: Load[]): void {
+  expect(loads.flatMap(({ failures }) => failures).slice(0, 3)).toEqual([]);
+}
+
+export async function counterOf(database: TestDatabase): Promise<bigint> {
+  const [row] = await database.query('SELECT assigned_index FROM `sequence` WHERE appkey = ?', [KEY]);
+  return BigInt(row?.assigned_index);
+}
+
+/** One MariaDB and one ZooKeeper for the tests of a file, in which each fleet gets a database and a tree. */
+export class SharedStores {
+  mariadb!: Mariadb;
+  zookeeper!: ZooKeeperServer;
+  #trees = 0;
+
+  constructor() {
+    vi.setConfig({ testTimeout: 240_000, maxConcurrency: 12 });
+    beforeAll(async () => {
+      [this.mariadb, this.zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);
+      return () => Promise.all([this.mariadb.kill(), this.zookeeper.kill()]);
+    });
+  }
+
+  /** The flags of a new fleet. A port puts a proxy, or another ZooKeeper, in the shared server's place. */
+  async fleet(
+    { mariadb = this.mariadb, mysqlPort = mariadb.port, zookeeperPort = this.zookeeper.port } = {} as Routes,
+  ) {
+    const number = ++this.#trees;
+    const database = await mariadb.createDatabase(`fleet_${number}`);
+    const flagsVia = (port: number) => ['--zookeeper', `127.0.0.1:${port}/fleet-${number}`];
+    const [mysql, zookeeper] = [['--mysql', database.urlVia(mysqlPort)], flagsVia(zookeeperPort)];
+    const direct = ['--mysql', database.url, ...flagsVia(this.zookeeper.port)];
+    return { database, mysql, zookeeper, both: [...mysql, ...zookeeper], direct };
+  }
+}
+
+interface Routes {
+  mariadb?: Mariadb;
+  mysqlPort?: number;
+  zookeeperPort?: number;
+}
