@@ -1,4 +1,3 @@
-import type { EventEmitter } from 'node:events';
 import type { Server, ServerUnaryCall } from '@grpc/grpc-js';
 import type { IdRange } from '../../client/core/ranges.js';
 import type { Mode } from '../../client/core/requests.js';
@@ -28,8 +27,8 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     return mode;
   }
 
-  function holdReply(call: EventEmitter, count: number): void {
-    if (count > SMALL_REPLY_IDS) call.once('cancelled', service.replies.hold(count));
+  function holdReply(call: ServerUnaryCall<unknown, unknown>, count: number): void {
+    if (count > SMALL_REPLY_IDS) call.once('cancelled', service.replies.hold(call.getPeer(), count));
   }
 
   function issue(call: DrawCall, count: number): IdRange[] | Promise<IdRange[]> {

@@ -79,7 +79,7 @@ class IdStream {
       if (ranges && call.write(ranges)) return;
       call.pause();
       if (ranges) return;
-      this.releaseReply = count > SMALL_REPLY_IDS ? service.replies.hold(count) : undefined;
+      this.releaseReply = count > SMALL_REPLY_IDS ? service.replies.hold(call.getPeer(), count) : undefined;
       this.pending = this.answerLater(service.mint.issue({ mode, key, count }, this.signal));
     } catch (error) {
       this.fail(error);

@@ -24,7 +24,7 @@ export function serveIds(
   const asked = queryAt < 0 ? undefined : countOf(url.slice(queryAt));
   const count = asked ?? 1;
   service.access.checkDraw(request.headers.authorization, mode, key);
-  if (count > SMALL_REPLY_IDS) whenOver(response, request, service.replies.hold(count));
+  if (count > SMALL_REPLY_IDS) whenOver(response, request, service.replies.hold(request.socket, count));
 
   const ranges = service.mint.tryIssue(mode, key, count);
   if (ranges) return send(response, ranges, asked);
