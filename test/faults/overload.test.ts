@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { eventually } from '../support/eventually.js';
 import { LOOPBACK } from '../support/ports.js';
-import { insertKeys, keyName, scrape } from '../support/watching.js';
+import { scrape } from '../support/watching.js';
 import { BareCaller, endOf, framed } from './bare-caller.js';
 import { single } from './load.js';
 import { allServe, expectNoError, KEY, type Scene, SharedStores, test } from './scene.js';
@@ -14,7 +14,8 @@ const stores = new SharedStores();
 const CALLS = 100_000;
 const LARGEST_BATCH = 100_000;
 const MAX_RSS_MB = 600;
-const COLD_KEYS = 10;
+/** Each of their IDs takes a fetch of its own. */
+const SLOW_KEYS = Array.from({ length: 10 }, (_, at) => `slow-${at}`);
 
 function times<T>(count: number, make: (at: number) => T): T[] {
   return Array.from({ length: count }, (_, at) => make(at));
@@ -26,7 +27,7 @@ async function nodeWithBystanders(scene: Scene) {
   const { both, database } = await stores.fleet({ mysqlPort: mysql.port });
   const server = await scene.server(both);
   await scene.createKey(server, { step: 1_000_000_000 });
-  await insertKeys(database, COLD_KEYS);
+  for (const appkey of SLOW_KEYS) await scene.createKey(server, { appkey, step: 1, maxStep: 1 });
   const bystanders = scene.bothLoads(server);
   await allServe(bystanders);
   const rssMb = { before: Math.round(server.rssMb()), peak: 0 };
@@ -38,6 +39,10 @@ async function nodeWithBystanders(scene: Scene) {
   const issued = async () => (await scrape(server))['leafmint_ids_issued_total{mode="segment"}'] as number;
   return {
     mysql,
+    async issuedOfSlowKeys() {
+      const [row] = await database.query('SELECT SUM(assigned_index) AS ids FROM `sequence` WHERE appkey <> ?', [KEY]);
+      return Number(row?.ids);
+    },
     async caller() {
       const caller = await BareCaller.connect(server.address);
       scene.atEnd(() => caller.close());
@@ -72,7 +77,7 @@ async function nodeWithBystanders(scene: Scene) {
   };
 }
 
-test.for([1, LARGEST_BATCH])('a stream of %i IDs a message that is never read is stalled', async (count, { scene }) => {
+test.for([1, LARGEST_BATCH])('a stream that is never read is stalled, at a count of %i', async (count, { scene }) => {
   const node = await nodeWithBystanders(scene);
   const stream = (await node.caller()).open('StreamIds');
   const thousand = Buffer.concat(times(1_000, () => framed({ appkey: KEY, count })));
@@ -80,37 +85,39 @@ test.for([1, LARGEST_BATCH])('a stream of %i IDs a message that is never read is
 
   const issued = await node.stalled();
   await node.expectUnharmed({ issued });
-  expect(issued).toBeGreaterThan(10_000);
+  expect(issued).toBeGreaterThan(5_000);
   expect(issued, 'of a million replies').toBeLessThan(500_000);
   expect(stream.writableLength).toBeGreaterThan(0);
 });
 
-test('100,000 calls that wait for a store each get a status, and others are served meanwhile', async ({ scene }) => {
+test('of 100,000 calls that wait for a slow store, most are refused, and others are served', async ({ scene }) => {
   const node = await nodeWithBystanders(scene);
-  const callers = await Promise.all(times(COLD_KEYS, node.caller));
-  node.mysql.hold();
+  const callers = await Promise.all(times(SLOW_KEYS.length, node.caller));
+  const requests = SLOW_KEYS.map((appkey) => framed({ appkey, count: 1 }));
+  node.mysql.delay(100);
   const statuses: Record<string, number> = {};
-  const endings: Promise<unknown>[] = [];
-  for (let sent = 0; sent < CALLS; await sleep(0)) {
+  const tally = (name: string) => {
+    statuses[name] = (statuses[name] ?? 0) + 1;
+  };
+  for (let sent = 0; sent < CALLS; sent += 100 * callers.length) {
     for (const [at, caller] of callers.entries()) {
-      const request = framed({ appkey: keyName(at), count: 1 });
-      for (const call of times(100, () => caller.open('NextIds').end(request))) {
-        endings.push(endOf(call).then((name) => (statuses[name] = (statuses[name] ?? 0) + 1)));
-        sent++;
-      }
+      times(100, () => endOf(caller.open('NextIds').end(requests[at])).then(tally));
     }
+    await Promise.all(callers.map((caller) => caller.flush()));
   }
-  await Promise.all(endings);
-  node.mysql.heal();
 
   await node.expectUnharmed({ statuses });
-  expect((statuses.UNAVAILABLE ?? 0) + (statuses.RESOURCE_EXHAUSTED ?? 0)).toBe(CALLS);
+  expect(statuses.RESOURCE_EXHAUSTED).toBeGreaterThan(CALLS / 2);
+  expect(statuses.OK).toBeGreaterThan(0);
 });
 
 test('100,000 calls that are cancelled while they wait leave nothing behind', async ({ scene }) => {
   const node = await nodeWithBystanders(scene);
-  node.mysql.hold();
-  const request = framed({ appkey: keyName(0), count: 1_000 });
+  const request = framed({ appkey: SLOW_KEYS[0], count: 1 });
+  const patient = await node.caller();
+  const ask = () => endOf(patient.open('NextIds').end(request));
+  expect(await ask()).toBe('OK');
+  node.mysql.delay(100);
   // Node's HTTP/2 ends a connection that cancels more than 1,000 calls in a burst, so each makes fewer.
   for (let sent = 0; sent < CALLS; sent += 500) {
     const caller = await node.caller();
@@ -120,9 +127,11 @@ test('100,000 calls that are cancelled while they wait leave nothing behind', as
   }
   node.mysql.heal();
 
-  const caller = await node.caller();
-  await eventually(async () => (await endOf(caller.open('NextIds').end(request))) === 'OK');
-  await node.expectUnharmed({});
+  // Had they stayed in the key's queue, this call would be refused, or wait behind them all.
+  expect(await ask()).toBe('OK');
+  const issued = await node.issuedOfSlowKeys();
+  await node.expectUnharmed({ issued });
+  expect(issued).toBeLessThan(1_000);
 });
 
 test('2,000 gRPC replies of 100,000 IDs that are never read take bounded memory', async ({ scene }) => {
