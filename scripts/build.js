@@ -20,6 +20,12 @@ function fingerprint() {
 }
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint()) {
+  if (!existsSync('node_modules/typescript')) {
+    console.error(
+      'Building needs the dev dependencies: run `npm run setup` in a clone, then `npm pack` to install elsewhere.',
+    );
+    process.exit(1);
+  }
   rmSync('dist', { recursive: true, force: true });
   if (spawnSync('tsc', { shell: true, stdio: 'inherit' }).status !== 0) process.exit(1);
   chmodSync(JSON.parse(readFileSync('package.json', 'utf8')).bin.leafmint, 0o755);
