@@ -15,7 +15,9 @@ const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
 
 /** A user's shell: nothing of the `npm test` that runs this file. */
 const shell = Object.fromEntries(
-  Object.entries(cleanEnv()).filter(([name]) => !/^(npm_(package|lifecycle|command|config_local)|NODE_)/.test(name)),
+  Object.entries(cleanEnv()).filter(
+    ([name]) => !/^(npm_(package|lifecycle|command|config_(local|ignore))|NODE_)/.test(name),
+  ),
 );
 shell.npm_config_prefer_offline = 'true';
 /** The same on a machine with Node and git but no compiler, where the native build of `zookeeper` fails. */
