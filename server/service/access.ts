@@ -36,7 +36,7 @@ export class Access {
     if (byHeader.size < tokens.length) throw new LeafmintError('INVALID_ARGUMENT', 'a token is listed twice');
     this.byHeader = byHeader;
     const certificateSuffices = mutualTls && tokens.every(([, rights]) => rights.admin);
-    if (loopback && tokens.length === 0) this.anonymous = ALL_RIGHTS;
+    if (loopback && tokens.length === 0 && !allowAnonymous) this.anonymous = ALL_RIGHTS;
     else this.anonymous = allowAnonymous || certificateSuffices ? DRAW_RIGHTS : undefined;
     this.trustsLocalCallers = loopback && this.anonymous !== undefined && !mutualTls;
   }

@@ -2,7 +2,10 @@ import { LeafmintError } from '../../client/core/errors.js';
 import { checkKeyName, type Mode } from '../../client/core/requests.js';
 
 const MIN_TOKEN_LENGTH = 16;
-const TOKEN = /^[\x21-\x7e]+$/;
+const MAX_TOKEN_LENGTH = 4_096;
+// RFC 6750's alphabet. So quotes around a token, or a rule of dashes in a file, never pass for part of one.
+const TOKEN = /^[\w.~+/-]+=*$/;
+const LETTER_OR_DIGIT = /[a-z\d]/i;
 
 /** What a caller may do. */
 export class Rights {
@@ -34,11 +37,11 @@ export const ALL_RIGHTS = new Rights(['*', '@snowflake', '@watch'], true);
 export const DRAW_RIGHTS = new Rights(['*', '@snowflake']);
 
 /**
- * Reads tokens, one to a line or between semicolons; `#` starts a comment line. A client token is followed by its
+ * Reads tokens, one to a line or between semicolons; `#` starts a comment. A client token is followed by its
  * scopes. No error quotes any part of an entry, since a misplaced word may be a secret.
  */
 export function parseTokens(text: string, kind: 'admin' | 'client'): [token: string, rights: Rights][] {
-  const entries = text.split(/[\r\n]+/).flatMap((line) => (line.trim().startsWith('#') ? [] : line.split(';')));
+  const entries = text.split(/[\r\n]+/).flatMap((line) => line.replace(/(^|\s)#.*/s, '').split(';'));
   const tokens = entries
     .map((entry) => entry.split(/[\s,]+/).filter(Boolean))
     .filter((words) => words.length > 0)
@@ -52,8 +55,9 @@ export function parseTokens(text: string, kind: 'admin' | 'client'): [token: str
 }
 
 function faultOf(token: string, scopes: string[], kind: 'admin' | 'client'): string | undefined {
-  if (token.length < MIN_TOKEN_LENGTH || !TOKEN.test(token)) {
-    return `must be at least ${MIN_TOKEN_LENGTH} ASCII characters: make one with \`openssl rand -hex 24\``;
+  const fits = token.length >= MIN_TOKEN_LENGTH && token.length <= MAX_TOKEN_LENGTH;
+  if (!fits || !TOKEN.test(token) || !LETTER_OR_DIGIT.test(token)) {
+    return `must be at least ${MIN_TOKEN_LENGTH} and at most ${MAX_TOKEN_LENGTH} letters, digits or - . _ ~ + /, with no quotes: make one with \`openssl rand -hex 24\``;
   }
   if (kind === 'admin') return scopes.length > 0 ? 'must stand alone on its line' : undefined;
   if (scopes.length === 0) return 'must be followed by what it may use: keys, prefix*, @snowflake or @watch';

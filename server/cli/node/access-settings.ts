@@ -6,7 +6,7 @@ import { LeafmintError } from '../../../client/core/errors.js';
 import type { AccessPolicy } from '../../service/access.js';
 import type { ListenOptions } from '../../service/listener.js';
 import { parseTokens } from '../../service/tokens.js';
-import { readFileOf, readSecret } from './secrets.js';
+import { readFileOf, readSecretLines } from './secrets.js';
 import type { ServeFlags } from './serve-flags.js';
 
 const LOOPBACK = new BlockList();
@@ -14,8 +14,8 @@ LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');
 
 export async function readAccessPolicy(flags: ServeFlags): Promise<AccessPolicy> {
-  const admin = readSecret('admin-token', flags.adminToken, flags.adminTokenFile);
-  const client = readSecret('client-token', flags.clientToken, flags.clientTokenFile);
+  const admin = readSecretLines('admin-token', flags.adminToken, flags.adminTokenFile);
+  const client = readSecretLines('client-token', flags.clientToken, flags.clientTokenFile);
   const hosts = flags.http === 'off' ? [flags.listen.host] : [flags.listen.host, flags.http.host];
   return {
     tokens: [...(admin ? parseTokens(admin, 'admin') : []), ...(client ? parseTokens(client, 'client') : [])],

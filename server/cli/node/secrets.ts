@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { envOption, readTextFile } from '../arguments.js';
@@ -9,8 +10,15 @@ export function addSecretFlag(command: Command, name: string, value: string, des
     .addOption(envOption(`--${name}-file <file>`, `the same, from a file`));
 }
 
-/** The value of `--NAME` or `--NAME-file`, whichever is set. */
+/** A secret of one line. A URL parser would silently join a second line to the first. */
 export function readSecret(name: string, text: string | undefined, file: string | undefined): string | undefined {
+  const secret = readSecretLines(name, text, file);
+  if (!secret || !/[\r\n]/.test(secret)) return secret;
+  throw new LeafmintError('INVALID_ARGUMENT', `--${name}${file ? '-file' : ''} must hold one line and nothing else`);
+}
+
+/** The value of `--NAME` or `--NAME-file`, whichever is set. */
+export function readSecretLines(name: string, text: string | undefined, file: string | undefined): string | undefined {
   if (file === undefined) return nonEmpty(`--${name}`, text);
   if (text !== undefined) throw new LeafmintError('INVALID_ARGUMENT', `give --${name} or --${name}-file, not both`);
   return nonEmpty(`the file of --${name}-file`, readFileOf(`${name}-file`, file));
@@ -19,6 +27,13 @@ export function readSecret(name: string, text: string | undefined, file: string 
 /** The text of the file that a flag names, if it is set. */
 export function readFileOf(name: string, file: string | undefined): string | undefined {
   const path = nonEmpty(`--${name}`, file);
+  // What names no file may be the secret itself, put where its path belongs, so it is not shown.
+  if (path && !existsSync(path)) {
+    throw new LeafmintError(
+      'INVALID_ARGUMENT',
+      `cannot read the file of --${name}: no such file, or it is out of reach`,
+    );
+  }
   return path && readTextFile(path, `the file of --${name}`);
 }
 
