@@ -8,6 +8,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 # npm lets an optional package fail to build. Loading it makes that fail the image.
 RUN npm rebuild zookeeper && node -e "require('zookeeper')"
 COPY tsconfig.json ./
+COPY scripts/build.js scripts/
 COPY client client
 COPY server server
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
