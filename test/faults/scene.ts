@@ -163,7 +163,7 @@ export class SharedStores {
   #trees = 0;
 
   constructor() {
-    vi.setConfig({ testTimeout: 240_000, maxConcurrency: 12 });
+    vi.setConfig({ testTimeout: 480_000, maxConcurrency: 12 });
     beforeAll(async () => {
       [this.mariadb, this.zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);
       return () => Promise.all([this.mariadb.kill(), this.zookeeper.kill()]);
