@@ -67,7 +67,11 @@ it('tells where flags differ from the fleet, and leaves its facts, worker IDs an
   const { database, root, nodes, flags, serve } = await newFleet();
   await serve();
   const state = () =>
-    Promise.all([database.query('SELECT * FROM leafmint_facts'), nodes.children(''), nodes.children('/workers')]);
+    Promise.all([
+      database.query("SELECT * FROM leafmint_facts WHERE name NOT LIKE 'writes of %'"),
+      nodes.children(''),
+      nodes.children('/workers'),
+    ]);
   const before = await state();
   expect(await doctor(...flags)).toMatch(/ok fleet.*ok workers: 1023 of the worker IDs 0-1023 are free/s);
   expect(await doctor(...flags, '--worker-range', '0-0')).toContain('fail workers: 0 of');
@@ -86,12 +90,18 @@ it('tells where flags differ from the fleet, and leaves its facts, worker IDs an
   expect(await nodes.get('/clock')).toBeDefined();
 });
 
-it('knows a lost tree by what this host remembers, when ZooKeeper is the only store', async () => {
+it('knows a restored or wiped tree by what this host remembers, when ZooKeeper is the only store', async () => {
   const lone = await startZooKeeper();
   onTestFinished(() => lone.kill());
   const flags = ['--zookeeper', lone.connectString, '--data-dir', tempDir()];
-  await (await startServer({ args: flags })).stop();
+  const server = await startServer({ args: flags });
+  onTestFinished(() => server.kill());
+  const snapshot = lone.snapshot();
+  await server.restart();
+  await server.stop();
   expect(await doctor(...flags)).not.toContain('fail');
+  await lone.restore(snapshot);
+  expect(await doctor(...flags)).toMatch(/fail zookeeper tree: .*restored/);
   await lone.wipe();
   expect(await doctor(...flags)).toMatch(/fail zookeeper tree: .*wiped/);
 });

@@ -63,7 +63,12 @@ function keepDrawing(fetchSpan: () => Promise<Span[]>) {
 
 /** Leaf's own fetch: add the step, read the row, and use the step below `max_id`. A `careless` fork commits first. */
 async function runLeaf({ url }: TestDatabase, careless = false) {
-  const connection = await createConnection({ uri: url, supportBigNumbers: true, bigNumberStrings: true });
+  const connection = await createConnection({
+    uri: url,
+    allowPublicKeyRetrieval: true,
+    supportBigNumbers: true,
+    bigNumberStrings: true,
+  });
   onTestFinished(() => connection.end());
   return keepDrawing(async () => {
     await connection.beginTransaction();

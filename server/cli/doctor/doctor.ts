@@ -11,7 +11,7 @@ import { checkKeys, checkLayout, checkWorkers } from './contents.js';
 import { Findings, fail, ok, orOk } from './findings.js';
 import { checkAccess, checkCertificates, checkDataDir } from './host.js';
 import { hasEmbeddedStore, isSetUp } from './set-up.js';
-import { checkMembers, checkTree } from './zookeeper.js';
+import { checkMembers, checkTree, recall, type TreeMemory } from './zookeeper.js';
 
 const EXIT_FAILED = 2;
 const RETRY = 'mend what it names, and run the doctor again';
@@ -106,9 +106,10 @@ async function checkContents(
   if (primary) await findings.check('keys', RETRY, () => checkKeys(primary.counters, witness, warm));
 }
 
-/** The identity of the tree, as the counter store has it or, with ZooKeeper alone, this host. */
-async function rememberedTree({ primary, tree }: Stores, settings: StoreSettings): Promise<string | undefined> {
-  if (settings.counters || !hasEmbeddedStore(settings.dataDir)) return primary?.facts.get(TREE_FACT);
+/** From the counter store or, with ZooKeeper alone, from this host. */
+async function rememberedTree({ primary, tree }: Stores, settings: StoreSettings): Promise<TreeMemory> {
+  if (primary) return recall(primary.facts, TREE_FACT);
+  if (settings.counters || !hasEmbeddedStore(settings.dataDir)) return {};
   const local = await (await import('../../stores/embedded/open.js')).openEmbedded(settings.dataDir);
-  return local.facts.get(`${TREE_FACT} ${tree?.nodes.address.label}`).finally(local.close);
+  return recall(local.facts, `${TREE_FACT} ${tree?.nodes.address.label}`).finally(local.close);
 }

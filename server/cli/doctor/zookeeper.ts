@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { addressOf } from '../../service/listener.js';
+import type { Facts } from '../../stores/store.js';
 import type { ZooKeeperAddress } from '../../stores/zookeeper/address.js';
 import { Flag } from '../../stores/zookeeper/native.js';
 import { Nodes } from '../../stores/zookeeper/nodes.js';
 import { MARKS, type Tree, WORKERS } from '../../stores/zookeeper/tree.js';
+import { CLOCK } from '../../stores/zookeeper/tree-clock.js';
 import type { StoreSettings } from '../node/store-settings.js';
 import { type Findings, fail, judgeClock, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 
@@ -28,11 +30,30 @@ export function checkMembers(findings: Findings, address: ZooKeeperAddress): Pro
   });
 }
 
-/** Says whether the tree is there and can be trusted. `expectedId` is the tree that the other store remembers. */
+/** What servers have noted of the tree outside ZooKeeper. */
+export interface TreeMemory {
+  id?: string;
+  seededMs?: number;
+  clockVersion?: number;
+}
+
+export async function recall(facts: Facts, factName: string): Promise<TreeMemory> {
+  const [seededMs, clockVersion] = (await facts.get(`writes of ${factName}`))?.split(' ').map(Number) ?? [];
+  return { id: await facts.get(factName), seededMs, clockVersion };
+}
+
+async function hasGoneBack(nodes: Nodes, seededMs: number, memory: TreeMemory): Promise<boolean> {
+  if (seededMs !== memory.seededMs) return seededMs < (memory.seededMs ?? 0);
+  await nodes.sync();
+  const clock = await nodes.get(CLOCK);
+  return !clock || ((clock.version - Number(memory.clockVersion)) | 0) < 0;
+}
+
+/** Says whether the tree is there and can be trusted. */
 export async function checkTree(
   findings: Findings,
   tree: Tree,
-  expectedId: string | undefined,
+  memory: TreeMemory,
   { counters, zookeeper, workers }: StoreSettings,
 ): Promise<boolean> {
   let planted = false;
@@ -42,9 +63,10 @@ export async function checkTree(
     async () => {
       const record = await tree.read();
       // With ZooKeeper alone, a host takes a re-seeded tree whatever it remembers.
-      const expected = !expectedId || expectedId === record?.id || (record?.reseeded && !counters);
+      const expected = !memory.id || memory.id === record?.id || (record?.reseeded && !counters);
       if (record?.lost || !expected) throw tree.forgetful();
       if (!record) return ok('none yet: the first server creates it');
+      if (await hasGoneBack(tree.nodes, record.seededMs, memory)) throw tree.forgetful();
       tree.checkLayout(record);
       planted = true;
       if (record.notBeforeMs <= Date.now()) return ok(`it is whole, with the layout ${record.layout}`);
