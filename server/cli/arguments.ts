@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import ms from 'ms';
@@ -96,6 +96,8 @@ export function readTextFile(path: string, what: string): string {
     const { code, errno = 0, message } = cause as NodeJS.ErrnoException;
     const notText = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
     const reason = notText ? 'it is not UTF-8 text' : (getSystemErrorMap().get(errno)?.[1] ?? message);
-    throw new LeafmintError('INVALID_ARGUMENT', `cannot read ${what} ${JSON.stringify(path)}: ${reason}`, { cause });
+    // What names no file may be the secret itself, put where its path belongs.
+    const shown = existsSync(path) ? ` ${JSON.stringify(path)}` : '';
+    throw new LeafmintError('INVALID_ARGUMENT', `cannot read ${what}${shown}: ${reason}`);
   }
 }

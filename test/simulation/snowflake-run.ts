@@ -94,6 +94,7 @@ export class SnowflakeRun {
       terms: this.fixed ? FIXED_TERMS : SHARED_TERMS,
       holder: clock.name,
       notBefore: () => slots.notBefore(),
+      reportForgetting: async () => {}, // The fake store knows when it has been wiped.
       clock,
       report: (): void => {},
     };

@@ -36,7 +36,14 @@ function factsInMemory(): Facts {
 function treeAt(root, { facts = factsInMemory(), hosts = zookeeper.connectString, auth = undefined } = {}): Tree {
   const nodes = new Nodes(parseAddress(`${hosts}/${root}`), auth);
   opened.push(nodes);
-  return new Tree(nodes, { layout: 'test', datacenter: 0, facts, factName: 'tree', factsAreShared: false });
+  return new Tree(nodes, {
+    layout: 'test',
+    datacenter: 0,
+    workers: 'zookeeper',
+    facts,
+    factName: 'tree',
+    factsAreShared: false,
+  });
 }
 
 async function twoTrees(): Promise<Tree[]> {
@@ -105,7 +112,8 @@ describe('the tree', () => {
 
   test('once wiped is refused by old and new nodes alike, until a re-seed that keeps its identity', async () => {
     const running = treeAt('wiped');
-    const { id } = await running.verify();
+    await running.verify();
+    const { lineage } = running;
     await zookeeper.wipe();
     const newcomer = treeAt('wiped');
     expect((await newcomer.verify()).notBeforeMs).toBeGreaterThan(Date.now());
@@ -113,8 +121,10 @@ describe('the tree', () => {
     await expect(newcomer.verify()).rejects.toMatchObject(REFUSED);
 
     const { notBeforeMs } = await treeAt('wiped').reseed(60_000, async () => {});
-    expect(await running.verify()).toMatchObject({ id, notBeforeMs });
-    expect(await newcomer.verify()).toMatchObject({ id, notBeforeMs });
+    for (const tree of [running, newcomer]) {
+      expect(await tree.verify()).toMatchObject({ notBeforeMs });
+      expect(tree.lineage).toBe(lineage);
+    }
   });
 
   test('once wiped takes no write that was prepared before, though the version matches', async () => {

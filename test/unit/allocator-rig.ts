@@ -73,6 +73,7 @@ export class Rig {
       terms,
       holder: process.name,
       notBefore: () => slots.notBefore(),
+      reportForgetting: async () => {},
       clock: process,
       report: this.report,
     });

@@ -15,6 +15,7 @@ import { Service } from '../../service/service.js';
 import type { Tree } from '../../stores/zookeeper/tree.js';
 import { labelOf, type Stores } from './open-stores.js';
 import type { StoreSettings } from './store-settings.js';
+import { workerGuard } from './worker-guard.js';
 
 export interface NodeParts {
   settings: StoreSettings;
@@ -56,16 +57,13 @@ async function segmentsOn({ primary, fleet, tree }: Stores, report: Report): Pro
   return new Segments({ counters, ledger: await ledgerOn(counters, tree, report), checkFleet, clock, report });
 }
 
-function snowflakeOn({ workers, fleet, tree }: Stores, settings: StoreSettings, report: Report): Snowflake | undefined {
-  if (!workers || !settings.workers) return undefined;
+function snowflakeOn(stores: Stores, settings: StoreSettings, report: Report): Snowflake | undefined {
+  if (!stores.workers || !settings.workers) return undefined;
+  const { slots } = stores.workers;
   const { kind, range } = settings.workers;
-  const notBefore = async (): Promise<number> => {
-    const treeNotBeforeMs = kind === 'zookeeper' && tree ? (await tree.verify()).notBeforeMs : 0;
-    return Math.max(treeNotBeforeMs, fleet?.notBefore() ?? 0);
-  };
   const terms = kind === 'fixed' ? FIXED_TERMS : SHARED_TERMS;
-  const { slots } = workers;
-  const reservation = new Reservation({ slots, range, terms, holder: randomUUID(), notBefore, clock, report });
+  const guard = workerGuard(stores, kind, slots);
+  const reservation = new Reservation({ ...guard, slots, range, terms, holder: randomUUID(), clock, report });
   return new Snowflake(settings.layout, settings.datacenter, reservation, clock);
 }
 
@@ -73,5 +71,5 @@ function snowflakeOn({ workers, fleet, tree }: Stores, settings: StoreSettings, 
 function storeIdOf(mode: Mode, { primary, tree }: Stores, { workers }: StoreSettings): string | undefined {
   if (mode === 'snowflake' && workers?.kind === 'fixed') return 'fixed';
   const inTree = mode === 'segment' ? tree !== undefined : workers?.kind === 'zookeeper';
-  return inTree ? tree?.known?.id : primary?.id;
+  return inTree ? tree?.lineage : primary?.id;
 }

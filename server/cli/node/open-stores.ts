@@ -30,9 +30,10 @@ export async function openStores(settings: StoreSettings): Promise<Stores> {
     layout: layout.toString(),
     source: counters?.kind === 'embedded' ? ('embedded' as const) : workers.kind,
   };
+  const file = counters?.kind === 'embedded' ? primary?.id : undefined;
   return {
     primary,
-    fleet: primary && new Fleet(primary.facts, { witnessed: tree !== undefined, snowflake }),
+    fleet: primary && new Fleet(primary.facts, { witnessed: tree !== undefined, snowflake, file }),
     tree,
     workers:
       workers?.kind === 'zookeeper' && tree
@@ -62,7 +63,7 @@ async function openCounters(counters: CounterSettings, { dataDir, zookeeper }: S
 
 async function openTree(
   { address, auth }: NonNullable<StoreSettings['zookeeper']>,
-  { counters, layout, datacenter }: StoreSettings,
+  { counters, workers, layout, datacenter }: StoreSettings,
   { facts }: Store,
 ): Promise<Tree> {
   const { Nodes } = await import('../../stores/zookeeper/nodes.js');
@@ -70,7 +71,8 @@ async function openTree(
   const factsAreShared = counters !== undefined;
   // A host's own memory may cover several ensembles.
   const factName = factsAreShared ? TREE_FACT : `${TREE_FACT} ${address.label}`;
-  return new Tree(new Nodes(address, auth), { layout: layout.toString(), datacenter, facts, factName, factsAreShared });
+  const agreement = { layout: layout.toString(), datacenter, workers: workers?.kind ?? 'zookeeper' };
+  return new Tree(new Nodes(address, auth), { ...agreement, facts, factName, factsAreShared });
 }
 
 async function workersIn(tree: Tree): Promise<Stores['workers']> {

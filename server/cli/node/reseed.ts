@@ -3,8 +3,7 @@ import type { CounterStore } from '../../ids/segment/counter-store.js';
 import { pagesOfKeys } from '../../ids/segment/key-admin.js';
 import { defectOf } from '../../ids/segment/key-rules.js';
 import { raiseMark } from '../../ids/segment/witnessed-ledger.js';
-import { MAX_SKEW_MS } from '../../ids/snowflake/generator-clock.js';
-import { LONGEST_RESERVATION_MS } from '../../ids/snowflake/reservation.js';
+import { FORGOTTEN_REACH_MS, STOPPED_REACH_MS } from '../../ids/snowflake/reservation.js';
 import type { Tree } from '../../stores/zookeeper/tree.js';
 import { ZooKeeperWitness } from '../../stores/zookeeper/witness.js';
 import { printable } from '../printable.js';
@@ -12,24 +11,26 @@ import { openStores, type Stores } from './open-stores.js';
 import type { StoreFlags } from './store-flags.js';
 import { readStoreSettings } from './store-settings.js';
 
-/** Even a node that has stopped may have stamped IDs this far ahead of the store's clock: its skew, and its lead. */
-const STOPPED_NODE_REACH_MS = MAX_SKEW_MS + 2_000;
-
 /** Makes stores that have forgotten reservations safe to use again, by holding Snowflake back until those are over. */
 export async function reseed(flags: StoreFlags & { allStopped?: boolean }): Promise<void> {
   const settings = readStoreSettings(flags);
-  if (settings.counters?.kind === 'embedded') {
-    throw new LeafmintError('INVALID_ARGUMENT', "give the servers' store flags: --mysql, --redis or --zookeeper");
+  const { allStopped = false } = flags;
+  if (settings.counters?.kind === 'embedded' && !allStopped) {
+    throw new LeafmintError(
+      'INVALID_ARGUMENT',
+      "give the servers' store flags: --mysql, --redis or --zookeeper; or for the embedded store, --all-stopped",
+    );
   }
   const stores = await openStores(settings);
   try {
     const { primary, fleet, tree, workers } = stores;
-    await checkChange(stores, flags.allStopped ?? false);
-    const holdBackMs = STOPPED_NODE_REACH_MS + (flags.allStopped ? 0 : LONGEST_RESERVATION_MS);
-    const record = await tree?.reseed(holdBackMs, async () => primary && copyMarks(primary.counters, tree));
+    await checkChange(stores, allStopped);
+    const holdBackMs = allStopped ? STOPPED_REACH_MS : FORGOTTEN_REACH_MS;
+    const record = await tree?.reseed(holdBackMs, async () => primary && copyMarks(primary.counters, tree), allStopped);
     const notBeforeMs = record?.notBeforeMs ?? ((await workers?.slots.now()) ?? Date.now()) + holdBackMs;
     await fleet?.reseed(notBeforeMs);
-    const segments = primary ? 'Segment IDs resume now. ' : '';
+    const unwitnessed = tree ? '' : 'If the counters were restored, run `leafmint keys advance` on every key first. ';
+    const segments = primary ? `Segment IDs resume now. ${unwitnessed}` : '';
     const snowflake = workers ? `Snowflake IDs resume at ${new Date(notBeforeMs).toISOString()}.` : '';
     console.log(`Re-seeded. ${segments}${snowflake}`.trim());
   } finally {

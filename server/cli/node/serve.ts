@@ -26,6 +26,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const access = new Access(policy);
   const shared = { tls: readTls(flags), maxConnectionAgeMs: flags.maxConnectionAge };
   const log = new Log(flags.logLevel);
+  // On a terminal SIGHUP means that it has closed, so there it still ends the server.
+  if (!log.forPeople) process.on('SIGHUP', () => void reloadTokens(flags, access, log));
   const fixed = settings.workers?.fixed;
   if (fixed) await lockWorker(fixed.id, `${settings.layout} ${settings.datacenter}`);
 
@@ -53,7 +55,6 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const listeners: Listener[] = httpListener ? [grpc, httpListener] : [grpc];
   const node = { service, listeners, stores, log };
   stopOnSignals(node, flags.drainDelay);
-  if (flags.clientTokenFile || flags.adminTokenFile) process.on('SIGHUP', () => void reloadTokens(flags, access, log));
 
   try {
     await startAllocators(service, `${hostname()}:${grpc.port}`, log);

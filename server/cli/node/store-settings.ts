@@ -70,6 +70,7 @@ function readLayout({ layout, epoch, timeUnit, bits, datacenterBits = 0 }: Store
     epochMs: epoch ?? preset.epochMs,
     tickMs: timeUnit ?? preset.tickMs,
   };
+  if (spec.epochMs > Date.now()) throw invalid("the layout's epoch is later than this host's clock");
   return new Layout(spec);
 }
 

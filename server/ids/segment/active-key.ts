@@ -4,7 +4,6 @@ import { countOf, type IdRange, lastOf } from '../../../client/core/ranges.js';
 import { quote } from '../../../client/core/requests.js';
 import type { WaitOptions } from '../../../client/core/waiters.js';
 import type { Report } from '../events.js';
-import type { StoreHealth } from '../store-health.js';
 import type { LeaseOptions, Supply } from '../supply.js';
 import type { KeyRecord } from './counter-store.js';
 import type { KeyReader } from './key-reader.js';
@@ -18,7 +17,8 @@ export interface KeyContext {
   readonly reader: KeyReader;
   readonly ledger: Ledger;
   readonly report: Report;
-  readonly health: StoreHealth;
+  /** Why this node may reserve nothing at all, if it may not. */
+  fleetRefusal: LeafmintError | undefined;
 }
 
 /** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
@@ -39,6 +39,8 @@ export class ActiveKey implements Supply {
   issued = 0;
   /** Why nothing may be issued now, not even from stock. */
   refusal: LeafmintError | undefined;
+  /** Its bounds are newer than the last poll, so an edit that undoes them could leave the revision as it was. */
+  unsettled = true;
 
   constructor(
     public record: KeyRecord,
@@ -73,6 +75,7 @@ export class ActiveKey implements Supply {
     if (!record || this.refusal) return;
     const boundsMoved = record.max !== this.record.max || record.floor !== this.record.floor;
     this.record = record;
+    this.unsettled ||= boundsMoved;
     if (wasRefused || boundsMoved) this.supply.changed();
   }
 
@@ -81,13 +84,13 @@ export class ActiveKey implements Supply {
    * A failure loses whatever the stores may have reserved: that is a gap, never a repeat.
    */
   async reserve(plan: (left: number) => number): Promise<IdRange[]> {
-    const { clock, ledger, report, health } = this.context;
+    const { clock, ledger, report } = this.context;
     const { name } = this.record;
     const startedMs = clock.monotonicMs();
     try {
       for (let tries = 0; tries < MAX_TRIES; tries++) {
         if (this.refusal) throw this.refusal;
-        if (health.failure?.code === 'FAILED_PRECONDITION') throw health.failure;
+        if (this.context.fleetRefusal) throw this.context.fleetRefusal;
         const count = plan(leftOf(this.record));
         if (count === 0) return [];
         const range = await ledger.reserve(this.record, count);

@@ -49,7 +49,7 @@ export class Segments {
     this.admin = new KeyAdmin(counters, ledger, (name) => this.find(name)?.refresh());
     this.health = new StoreHealth('segment', report);
     const reader = new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS);
-    this.context = { clock, ledger, report, reader, health: this.health };
+    this.context = { clock, ledger, report, reader, fleetRefusal: undefined };
     this.lookups = new KeyReader(counters, clock, PATIENCE.maxWaiters);
     this.slicer = new Slicer(clock);
   }
@@ -116,20 +116,42 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    const outcomes = await Promise.allSettled([this.followChanges(), this.checkFleet()]);
+    const outcomes = await Promise.allSettled([this.followChanges(), this.followFleet()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
     if (failed) this.health.failed(LeafmintError.from(failed.reason));
     else this.health.succeeded();
   }
 
+  /** A refusal stands until a check succeeds: a store that has since gone away does not lift it. */
+  private async followFleet(): Promise<void> {
+    try {
+      await this.checkFleet();
+      this.context.fleetRefusal = undefined;
+    } catch (caught) {
+      const error = LeafmintError.from(caught);
+      if (error.code === 'FAILED_PRECONDITION') this.context.fleetRefusal = error;
+      throw error;
+    }
+  }
+
   private async followChanges(): Promise<void> {
     const revision = await this.counters.revision();
     // A refused key fetches nothing, and mending its counter leaves the revision as it was, so it is always read.
-    const keys = [...this.active.values()].filter((key) => key.refusal || revision !== this.revision);
+    const keys: ActiveKey[] = [];
+    for (const key of this.active.values()) {
+      if (key.refusal || key.unsettled || revision !== this.revision) keys.push(key);
+    }
     for (let at = 0; at < keys.length; at += MAX_NAMES_PER_READ) {
-      await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map((key) => key.refresh()));
+      await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map(settle));
     }
     this.revision = revision;
   }
+}
+
+/** A key is settled once a poll has found its bounds as they were. */
+async function settle(key: ActiveKey): Promise<void> {
+  const { max, floor } = key.record;
+  await key.refresh();
+  key.unsettled = key.record.max !== max || key.record.floor !== floor;
 }

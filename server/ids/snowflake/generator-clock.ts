@@ -55,12 +55,14 @@ export class GeneratorClock {
   /** Moves forward to a time that an earlier process is known to have reached. */
   catchUp(timeMs: number): void {
     const behindMs = timeMs - this.nowMs();
-    if (behindMs > MAX_SKEW_MS) throw wrongClock(-behindMs, 'the time that this worker ID has already used');
+    if (behindMs > MAX_SKEW_MS) {
+      throw wrongClock(-behindMs, 'the time that this worker ID has used', 'correct it, or take another worker ID');
+    }
     if (behindMs > 0) this.offsetMs += behindMs;
   }
 }
 
-function wrongClock(skewMs: number, reference: string): LeafmintError {
+function wrongClock(skewMs: number, reference: string, remedy = 'correct it'): LeafmintError {
   const distance = `${Math.round(Math.abs(skewMs) / 1000)} s ${skewMs > 0 ? 'ahead of' : 'behind'}`;
-  return new LeafmintError('FAILED_PRECONDITION', `this host's clock is ${distance} ${reference}: correct it`);
+  return new LeafmintError('FAILED_PRECONDITION', `this host's clock is ${distance} ${reference}: ${remedy}`);
 }

@@ -4,12 +4,16 @@ import { LeafmintError } from '../../../client/core/errors.js';
 import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
 import { chooseSlot, type WorkerRange } from './choose-slot.js';
-import { GeneratorClock } from './generator-clock.js';
+import { GeneratorClock, MAX_SKEW_MS } from './generator-clock.js';
 import type { Slot, SlotStore } from './slot-store.js';
 
 /** No ID is stamped further ahead of the generator's clock than this. */
 export const MAX_LEAD_MS = 100;
 export const LONGEST_RESERVATION_MS = 3_600_000;
+/** How far ahead of the store's clock a node that has stopped may have stamped IDs: its skew, and its lead. */
+export const STOPPED_REACH_MS = MAX_SKEW_MS + 2_000;
+/** The same for a node that may still be running. */
+export const FORGOTTEN_REACH_MS = STOPPED_REACH_MS + LONGEST_RESERVATION_MS;
 const MAX_RACES = 20;
 /** A start waits this long for a slot, rather than report that it has none. */
 const WORTH_WAITING_MS = 10_000;
@@ -31,14 +35,19 @@ export const SHARED_TERMS: Terms = {
 
 export const FIXED_TERMS: Terms = { renewEveryMs: 1_000, horizonMs: () => 3_000, fixed: true };
 
-export interface ReservationOptions {
+export interface StoreGuard {
+  /** Reservations that the store has forgotten may reach up to this time. Fails if the store cannot be trusted. */
+  notBefore(): Promise<number>;
+  /** Stops all nodes from taking slots that only look free. */
+  reportForgetting(): Promise<void>;
+}
+
+export interface ReservationOptions extends StoreGuard {
   slots: SlotStore;
   range: WorkerRange;
   terms: Terms;
   /** A token that no other process has, or ever had. */
   holder: string;
-  /** Reservations that the store has forgotten may reach up to this time. Fails if the store cannot be trusted. */
-  notBefore(): Promise<number>;
   clock: Clock;
   report: Report;
 }
@@ -67,6 +76,8 @@ export class Reservation {
   private renewal: Promise<void> | undefined;
   private cancelTimer: (() => void) | undefined;
   private released = false;
+  /** Set until the store has been told. */
+  private sawForgetting = false;
 
   constructor(readonly options: ReservationOptions) {
     this.time = new GeneratorClock(options.clock, options.report);
@@ -100,8 +111,6 @@ export class Reservation {
       this.health.succeeded();
     } catch (caught) {
       const error = LeafmintError.from(caught);
-      // A store that is merely away still keeps our reservation. One that is unsafe may have given it to another node.
-      if (error.code === 'FAILED_PRECONDITION') this.loseGrant();
       this.backoff.fail(error);
       this.health.failed(error);
     }
@@ -114,7 +123,7 @@ export class Reservation {
 
   private async renew(): Promise<void> {
     const { slots, terms, holder, clock, report } = this.options;
-    const notBeforeMs = await this.options.notBefore();
+    const notBeforeMs = await this.checkStore();
     if (this.grant && this.grant.fromMs < notBeforeMs) this.loseGrant();
     const renewedMs = await this.time.follow(() => slots.now());
     if (!this.grant) await this.waitForTurn(notBeforeMs);
@@ -127,7 +136,7 @@ export class Reservation {
       const untilMs = Math.max(wantedMs, fromMs, slot.untilMs, this.grant?.untilMs ?? 0);
       if (!(await slots.swap(slot, { holder, name: this.name, fromMs, untilMs, renewedMs }))) continue;
       // A store that was wiped since the first check shows slots as free that running nodes still hold.
-      if ((await this.options.notBefore()) > fromMs) throw new LeafmintError('UNAVAILABLE', 'the store was re-seeded');
+      if ((await this.checkStore()) > fromMs) throw new LeafmintError('UNAVAILABLE', 'the store was re-seeded');
       if (!this.grant) report({ type: 'worker-acquired', worker: slot.id });
       this.grant = { worker: slot.id, fromMs, untilMs };
       return;
@@ -135,12 +144,29 @@ export class Reservation {
     if (!this.released) throw new LeafmintError('UNAVAILABLE', 'other servers kept taking the free worker IDs first');
   }
 
+  /** A store that is merely away still keeps our reservation. One that is unsafe may have given it to another node. */
+  private async checkStore(): Promise<number> {
+    try {
+      if (this.sawForgetting) await this.options.reportForgetting();
+      this.sawForgetting = false;
+      return await this.options.notBefore();
+    } catch (error) {
+      if (LeafmintError.from(error).code === 'FAILED_PRECONDITION') this.loseGrant();
+      throw error;
+    }
+  }
+
   /** The slot of our grant as it is stored now, unless another process has taken it over. */
   private async ownSlot(): Promise<Slot | undefined> {
-    const slot = this.grant && (await this.options.slots.read(this.grant.worker));
-    if (slot?.holder === this.options.holder) return slot;
+    const { grant } = this;
+    const slot = grant && (await this.options.slots.read(grant.worker));
+    if (!grant || slot?.holder === this.options.holder) return slot;
     this.loseGrant();
-    return undefined;
+    // A rightful successor starts where our grant ends. Anything less, and other nodes' grants may be forgotten too.
+    if (slot && slot.untilMs >= grant.untilMs) return undefined;
+    this.sawForgetting = true;
+    await this.checkStore();
+    throw new LeafmintError('UNAVAILABLE', `the store has forgotten the reservation of worker ID ${grant.worker}`);
   }
 
   private findSlot(race: number): Promise<Slot | undefined> {
@@ -158,7 +184,10 @@ export class Reservation {
     const waitMs = Math.max(notBeforeMs, heldUntilMs) - this.time.nowMs();
     if (waitMs > WORTH_WAITING_MS) {
       const until = new Date(notBeforeMs).toISOString();
-      throw new LeafmintError('UNAVAILABLE', `Snowflake IDs are held back until ${until}, after a re-seed`);
+      throw new LeafmintError(
+        'UNAVAILABLE',
+        `Snowflake IDs are held back until ${until}, when forgotten reservations have ended`,
+      );
     }
     if (waitMs > 0) await sleep(clock, waitMs);
   }

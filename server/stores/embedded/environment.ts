@@ -11,6 +11,7 @@ export class Environment {
   /** Tells the file from a copy of it. */
   readonly inode: bigint;
   readonly #path: string;
+  readonly #lockInode: bigint | undefined;
   readonly #root: RootDatabase;
   #pendingWrites = 0;
 
@@ -20,10 +21,13 @@ export class Environment {
     try {
       // Private, since it holds scramble secrets.
       mkdirSync(directory, { recursive: true, mode: 0o700 });
-      // With overlappingSync, a commit would return before it is on disk.
-      const options = { path: this.#path, noSubdir: true, overlappingSync: false, permissionsMode: 0o600 };
+      // With overlappingSync, a commit would return before it is on disk. With eventTurnBatching, one that fails
+      // would reject a promise that nobody holds, and end the process.
+      const durable = { overlappingSync: false, eventTurnBatching: false };
+      const options = { ...durable, path: this.#path, noSubdir: true, permissionsMode: 0o600 };
       this.#root = open(options);
       this.inode = statSync(this.#path, { bigint: true }).ino;
+      this.#lockInode = inodeOf(`${this.#path}-lock`);
     } catch (error) {
       throw driverError(this.label, error, 'lasting');
     }
@@ -52,9 +56,9 @@ export class Environment {
     return withDeadline(this.label, this.#commit(change));
   }
 
-  /** A process that started after the file was removed or replaced would give the same IDs as this one. */
+  /** A process that started after the file or its lock was removed or replaced would give the same IDs as this one. */
   checkInPlace(): void {
-    if (statSync(this.#path, { bigint: true, throwIfNoEntry: false })?.ino === this.inode) return;
+    if (inodeOf(this.#path) === this.inode && inodeOf(`${this.#path}-lock`) === this.#lockInode) return;
     throw new LeafmintError('FAILED_PRECONDITION', `${this.label} was removed or replaced while in use`);
   }
 
@@ -66,6 +70,7 @@ export class Environment {
   async #commit<T>(change: () => T): Promise<T> {
     this.#pendingWrites++;
     try {
+      this.checkInPlace();
       const result = await this.#root.transaction(change);
       this.checkInPlace();
       return result;
@@ -81,4 +86,8 @@ export class Environment {
   #explain(error: unknown): LeafmintError {
     return error instanceof LeafmintError ? error : driverError(this.label, error, 'passing');
   }
+}
+
+function inodeOf(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 }

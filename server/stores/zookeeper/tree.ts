@@ -17,7 +17,7 @@ const WIPE_NOTICE_MS = 6_000;
 
 const recordSchema = z.object({
   format: z.literal(FORMAT),
-  /** Names the fleet, and outlives a re-seed if anyone remembers it. */
+  /** `lineage/token`. A re-seed changes the token, so that a tree which it replaces no longer passes for the fleet's. */
   id: z.string(),
   seededMs: z.number(),
   /** An operator seeded it, so it takes the place of whatever was there. */
@@ -28,6 +28,8 @@ const recordSchema = z.object({
   notBeforeMs: z.number(),
   layout: z.string(),
   datacenter: z.number(),
+  /** Where the fleet's worker IDs come from. */
+  workers: z.string(),
 });
 
 export type TreeRecord = z.infer<typeof recordSchema>;
@@ -36,6 +38,7 @@ type StoredRecord = TreeRecord & { version: number };
 export interface TreeOptions {
   layout: string;
   datacenter: number;
+  workers: string;
   /** Where the tree's identity is kept outside ZooKeeper, so that a wipe shows. */
   facts: Facts;
   factName: string;
@@ -46,7 +49,9 @@ export interface TreeOptions {
 /** Leafmint's tree in ZooKeeper, and the check that it is still the one that holds the fleet's reservations. */
 export class Tree {
   /** The record as this process last accepted it. */
-  known: TreeRecord | undefined;
+  private known: TreeRecord | undefined;
+  /** The facts named this tree when they were last read. */
+  private bound = false;
   private readonly clock: TreeClock;
 
   constructor(
@@ -56,12 +61,18 @@ export class Tree {
     this.clock = new TreeClock(nodes, options.facts, `writes of ${options.factName}`);
   }
 
+  /** Names the fleet for its clients. It outlives a re-seed, if anyone remembers it. */
+  get lineage(): string | undefined {
+    return this.known && lineageOf(this.known.id);
+  }
+
   /** Fails unless the tree can be trusted. The first node of a fleet plants it. */
   async verify(): Promise<TreeRecord> {
     if (!this.known && !this.options.factsAreShared) await this.clock.waitIfSilent();
     const record = (await this.read()) ?? (await this.plant());
     if (record.lost) throw this.forgetful();
-    if (record.id !== this.known?.id || record.seededMs !== this.known.seededMs) await this.accept(record);
+    const unchanged = record.id === this.known?.id && record.seededMs === this.known.seededMs;
+    if (!unchanged || !this.bound) await this.accept(record);
     return record;
   }
 
@@ -74,20 +85,22 @@ export class Tree {
   /** ZooKeeper's own time. Fails if the tree has gone back. */
   async now(): Promise<number> {
     const nowMs = await this.clock.now();
-    if (nowMs === undefined) throw await this.reportLoss(await this.read());
+    if (nowMs === undefined) throw await this.reportLoss();
     return nowMs;
   }
 
   /** Starts the tree afresh. `fill` runs first, while nodes still refuse it. */
-  async reseed(holdBackMs: number, fill: () => Promise<void>): Promise<TreeRecord> {
+  async reseed(holdBackMs: number, fill: () => Promise<void>, allStopped = false): Promise<TreeRecord> {
     const { facts, factName } = this.options;
     const before = await this.read();
-    if (before) this.checkLayout(before);
-    const id = before && !before.lost ? before.id : (await facts.get(factName)) || before?.id || randomUUID();
+    const remembered = await facts.get(factName);
+    if (before) this.checkLayout(allStopped ? { ...before, workers: this.options.workers } : before);
+    // Joining a sound tree keeps its identity, since other counter stores are bound to that.
+    const joining = before && !before.lost && before.id !== remembered;
+    const id = joining ? before.id : newId(remembered || before?.id);
     await this.buildScaffold();
     await fill();
     const record = { ...(await this.newRecord(holdBackMs)), id, reseeded: true };
-    record.notBeforeMs = Math.max(record.notBeforeMs, before?.notBeforeMs ?? 0);
     await facts.put(factName, id);
     if (!(await this.nodes.create(RECORD, JSON.stringify(record))))
       await this.nodes.set(RECORD, JSON.stringify(record));
@@ -114,7 +127,11 @@ export class Tree {
     return { ...parseNode(RECORD, node, recordSchema), version: node.version };
   }
 
-  checkLayout({ layout, datacenter }: TreeRecord): void {
+  checkLayout({ layout, datacenter, workers }: TreeRecord): void {
+    if (workers !== this.options.workers) {
+      const message = `ZooKeeper records that worker IDs are "${workers}", but this node's are "${this.options.workers}"`;
+      throw new LeafmintError('FAILED_PRECONDITION', `${message}: see \`leafmint reseed --help\``);
+    }
     if (layout === this.options.layout && datacenter === this.options.datacenter) return;
     throw new LeafmintError(
       'FAILED_PRECONDITION',
@@ -128,7 +145,7 @@ export class Tree {
     await this.nodes.sync();
     const plantedMeanwhile = await this.read();
     if (plantedMeanwhile) return plantedMeanwhile;
-    if (this.known || expected !== undefined) throw await this.reportLoss(undefined);
+    if (this.known || expected !== undefined) throw await this.reportLoss();
 
     await this.buildScaffold();
     // With nothing shared to go by, a first start looks just like a wipe under nodes that are still running.
@@ -143,7 +160,7 @@ export class Tree {
     const { facts, factName, factsAreShared } = this.options;
     const { known } = this;
     if (known && (record.id === known.id ? record.seededMs < known.seededMs : !record.reseeded)) {
-      throw await this.reportLoss(record);
+      throw await this.reportLoss();
     }
     this.checkLayout(record);
     if (record.reseeded && !factsAreShared) await facts.put(factName, record.id);
@@ -151,15 +168,17 @@ export class Tree {
     await Promise.all(['', RECORD, ...SCAFFOLD].map((path) => this.nodes.protect(path)));
     const isLatest = await this.clock.follow(record.seededMs);
     this.known = record;
-    if (!isLatest) throw await this.reportLoss(record);
+    if (!isLatest) throw await this.reportLoss();
   }
 
   private async bindTo(id: string, recorded: string | undefined): Promise<void> {
-    if ((recorded ?? (await this.options.facts.settle(this.options.factName, id))) !== id) throw this.forgetful();
+    this.bound = (recorded ?? (await this.options.facts.settle(this.options.factName, id))) === id;
+    if (!this.bound) throw this.forgetful();
   }
 
   /** Marks the tree as lost, so that nodes with no memory of their own refuse it too. */
-  private async reportLoss(found: StoredRecord | undefined): Promise<LeafmintError> {
+  async reportLoss(): Promise<LeafmintError> {
+    const found = await this.read();
     const reseededSince = found?.reseeded && this.known && found.seededMs > this.known.seededMs;
     if (this.known && !reseededSince) {
       await this.nodes.createRoot();
@@ -174,18 +193,27 @@ export class Tree {
   }
 
   private async newRecord(holdBackMs: number): Promise<TreeRecord> {
-    const { layout, datacenter } = this.options;
+    const { layout, datacenter, workers } = this.options;
     const seededMs = await this.now();
     const notBeforeMs = holdBackMs > 0 ? seededMs + holdBackMs : 0;
     return {
       format: FORMAT,
-      id: randomUUID(),
+      id: newId(),
       seededMs,
       reseeded: false,
       lost: false,
       notBeforeMs,
       layout,
       datacenter,
+      workers,
     };
   }
+}
+
+function lineageOf(id: string): string {
+  return id.split('/')[0] as string;
+}
+
+function newId(predecessor?: string): string {
+  return `${predecessor ? lineageOf(predecessor) : randomUUID()}/${randomUUID()}`;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { LeafmintError } from '../../../client/core/errors.js';
 import type { Mark, Witness } from '../../ids/segment/witness.js';
 import { Flag } from './native.js';
 import { type Nodes, parseNode } from './nodes.js';
@@ -16,7 +17,10 @@ export class ZooKeeperWitness implements Witness {
 
   async read(name: string): Promise<Mark | undefined> {
     const [, node] = await Promise.all([this.verifyTree(), this.nodes.get(pathOf(name))]);
-    if (!node) return undefined;
+    if (!node) {
+      if (await this.nodes.get(MARKS)) return undefined;
+      throw new LeafmintError('FAILED_PRECONDITION', 'the marks in ZooKeeper were deleted: run `leafmint reseed`');
+    }
     const { value, form } = parseNode(pathOf(name), node, markSchema);
     return { value: BigInt(value), form, version: node.version, turnAsked: node.hasChildren };
   }
