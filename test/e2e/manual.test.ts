@@ -1,0 +1,84 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createKey, serverForTest } from '../client/fixtures.js';
+import { run } from '../support/child.js';
+import { cleanEnv, runCli } from '../support/leafmint.js';
+
+const ROOT = join(import.meta.dirname, '../..');
+const READMES = ['README.md', 'README.zh-CN.md'];
+const PAGES = [
+  ...READMES,
+  'examples/README.md',
+  ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
+const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+const blocks = (page, language) =>
+  [...read(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, code]) => code);
+const anySnowflake = (text) => text.trim().replace(/^2\d{18}$/gm, 'a Snowflake ID');
+
+/** Runs what a page shows, against a private server in place of the default ports. */
+async function runAsShown(server, command, args) {
+  const moved = args.map((arg) =>
+    arg.replace('127.0.0.1:7410', server.address).replace('http://127.0.0.1:7411', server.httpUrl),
+  );
+  const outcome = await run(command, moved, { cwd: ROOT, env: cleanEnv({ LEAFMINT_ADDR: server.address }) });
+  expect(outcome).toMatchObject({ code: 0 });
+  return outcome.stdout;
+}
+
+const runSnippet = (server, code) => runAsShown(server, process.execPath, ['--input-type=module', '-e', code]);
+
+test.each(READMES)('the commands and the snippet of %s print what it shows', async (page) => {
+  const server = await serverForTest();
+  const steps = blocks(page, 'console')[0].split(/^\$ /m).slice(1);
+  expect(steps.length).toBeGreaterThan(2);
+  for (const step of steps) {
+    const [command, ...shown] = step.split('\n');
+    expect(anySnowflake(await runAsShown(server, 'sh', ['-c', command]))).toBe(anySnowflake(shown.join('\n')));
+  }
+  const [snippet] = blocks(page, 'js');
+  expect((await runSnippet(server, snippet)).split('\n')[0]).toBe(/\/\/ (\d+n)/.exec(snippet)[1]);
+});
+
+test("the SDK page's first snippet runs", async () => {
+  const server = await serverForTest();
+  await createKey(server, { appkey: 'order' });
+  expect(await runSnippet(server, blocks('docs/sdk.md', 'ts')[0])).toMatch(/^1n\n/);
+});
+
+test('the commands for choosing a scheme run', async () => {
+  const server = await serverForTest();
+  for (const command of blocks('docs/schemes.md', 'sh')) await runAsShown(server, 'sh', ['-c', `npx ${command}`]);
+  expect(JSON.parse((await runCli(['keys', 'list', '--json', '--addr', server.address])).stdout)).toHaveLength(3);
+});
+
+test.each(['serve', 'next', 'keys create', 'keys update', 'uuid', 'health'])(
+  'every flag of `%s` is in the manual',
+  async (command) => {
+    const { stdout } = await runCli([...command.split(' '), '--help']);
+    const flags = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)/gm)].map(([, flag]) => flag);
+    expect(flags.length).toBeGreaterThan(5);
+    expect(flags.filter((flag) => !new RegExp(`${flag}(?![\\w-])`).test(read('docs/cli.md')))).toEqual([]);
+  },
+);
+
+test.each(PAGES)('every link of %s leads somewhere', (page) => {
+  const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    if (!existsSync(join(ROOT, target))) return true;
+    const headings = anchor ? (read(target).match(/^#+ .*/gm) ?? []) : [];
+    return (
+      anchor &&
+      !headings.some(
+        (line) =>
+          line
+            .toLowerCase()
+            .replace(/^#+ |[^\w -]/g, '')
+            .replaceAll(' ', '-') === anchor,
+      )
+    );
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
