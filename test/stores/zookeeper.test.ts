@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import type { Facts } from '../../server/stores/store.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
@@ -195,6 +196,18 @@ describe('the connection', () => {
     expect(await eventually(() => slots.list())).toHaveLength(1);
     tree.nodes.close();
     await proxy.stop();
+  });
+
+  test('survives writes to a server that has gone while this process was busy', async () => {
+    const [tree] = await twoTrees();
+    await tree.now();
+    await nextTurn();
+    process.kill(zookeeper.pid, 'SIGKILL');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+    const outcomes = await Promise.allSettled([1, 2, 3].map(() => tree.nodes.get('')));
+    expect(outcomes).toMatchObject(outcomes.map(() => ({ reason: { code: 'UNAVAILABLE' } })));
+    await zookeeper.restart();
+    await eventually(() => tree.now());
   });
 
   test('gives up on a frozen server, and recovers when it wakes', async () => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, isIPv6 } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LeafmintError } from '../../../client/core/errors.js';
 import type { ZooKeeperAddress } from './address.js';
 import { CONNECTED, loadNative, type NativeClient } from './native.js';
@@ -27,7 +28,11 @@ export class Connector {
     private readonly auth: string | undefined,
   ) {}
 
-  async connected(): Promise<NativeClient> {
+  async send<Result>(call: (client: NativeClient) => Result): Promise<Result> {
+    return sendOn(await this.connected(), call);
+  }
+
+  private async connected(): Promise<NativeClient> {
     if (this.client?.state === CONNECTED) return this.client;
     this.connecting ??= this.connectToAny().finally(() => {
       this.connecting = undefined;
@@ -37,7 +42,7 @@ export class Connector {
 
   close(): void {
     this.closed = true;
-    this.client?.close();
+    if (this.client) discard(this.client);
     this.client = undefined;
   }
 
@@ -73,8 +78,10 @@ export class Connector {
       throw error;
     }
     // The server handles a session's requests in order, so later ones need not wait for these two.
-    if (this.auth) client.add_auth('digest', this.auth, () => {});
-    client.a_sync('/', () => {}); // A follower may lag behind what an earlier session has seen.
+    await sendOn(client, () => {
+      if (this.auth) client.add_auth('digest', this.auth, () => {});
+      client.a_sync('/', () => {}); // A follower may lag behind what an earlier session has seen.
+    });
     return client;
   }
 }
@@ -89,6 +96,17 @@ async function reach(server: { host: string; port: number }, signal: AbortSignal
   } finally {
     socket.destroy();
   }
+}
+
+/**
+ * When a write fails, the native client closes its socket but goes on polling it, and Node aborts. So the client is
+ * closed at once, which is only safe outside its own callbacks: hence the wait for the next turn.
+ */
+async function sendOn<Result>(client: NativeClient, call: (client: NativeClient) => Result): Promise<Result> {
+  await nextTurn();
+  const result = call(client);
+  if (client.state !== CONNECTED) client.close();
+  return result;
 }
 
 /** Closing a client from inside one of its own events would crash the process. */

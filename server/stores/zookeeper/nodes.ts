@@ -147,9 +147,8 @@ export class Nodes {
         else fail(code, text);
       };
       this.connector
-        .connected()
-        .then((client) => {
-          const code = late ? Code.OK : send(client, done);
+        .send((client) => (late ? Code.OK : send(client, done)))
+        .then((code) => {
           if (expected.includes(code)) resolve(undefined);
           else if (code < 0) fail(code, `code ${code}`);
         })
