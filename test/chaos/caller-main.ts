@@ -13,6 +13,7 @@ const PACE_MS: Record<string, number> = { take: 100, next: 250 };
 const DIRECT_PACE_MS = 2_000;
 const DIRECT_BATCH = 20;
 const RECOVERY_MS = 25_000;
+const MAX_PROBLEMS = 5;
 
 const plan: CallerPlan = JSON.parse(process.argv[2] as string);
 const tally: Tally = { ids: {}, calls: {}, errors: {}, problems: [] };
@@ -33,7 +34,7 @@ function add(counts: Record<string, number>, name: string, count = 1): void {
 }
 
 function complain(problem: string): void {
-  if (tally.problems.length < 20 && !tally.problems.includes(problem)) tally.problems.push(problem);
+  if (tally.problems.length < MAX_PROBLEMS && !tally.problems.includes(problem)) tally.problems.push(problem);
 }
 
 /** Makes one call, and gives its error if it fails. */

@@ -21,7 +21,7 @@ export interface Target {
 const PAST_SESSION_MS = 8_000;
 /** A server looks at its wall clock every 3 s. */
 const PAST_RENEWAL_MS = 3_500;
-const TRAP_MS = 3_000;
+const TRAP_MS = 2 * PAST_RENEWAL_MS;
 /** In libfaketime's notation. The first three are small enough for a server to believe. */
 const CLOCK_STEPS = { '5 ms': '0.005', '2 s': '2', '45 s': '45', '1 h': '1h', '1 year': '1y' };
 const ZOOKEEPER_SET_DATA = 5;

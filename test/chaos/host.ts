@@ -55,7 +55,7 @@ export class Host {
   /** Ends the server and keeps its log. */
   async end(signal: 'SIGTERM' | 'SIGKILL'): Promise<void> {
     const { server } = this;
-    if (!server.running) this.complain('ended by itself');
+    if (!server.running) this.complain(`ended by itself, with ${(await server.exited) ?? 'a signal'}`);
     else if (signal === 'SIGKILL') await server.kill();
     else if ((await server.stop()) !== 0) this.complain('did not stop cleanly');
     this.keepLog();
