@@ -1,4 +1,4 @@
-# Two servers on MySQL and ZooKeeper, on one host. docs/deployment.md says how to make the three secrets.
+# Two servers on MySQL and ZooKeeper, on one host. docs/operations.md says how to make the three secrets.
 name: leafmint
 
 x-server: &server

@@ -1,5 +1,5 @@
 # Three servers on your own MySQL and ZooKeeper. Set the image and LEAFMINT_ZOOKEEPER, and create the Secret
-# "leafmint" as docs/deployment.md shows.
+# "leafmint" as docs/operations.md shows.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -45,7 +45,7 @@ spec:
           ports:
             - { name: grpc, containerPort: 7410 }
             - { name: http, containerPort: 7411 }
-          # The kubelet's gRPC probes cannot speak TLS. With TLS on, use exec probes: see docs/deployment.md.
+          # The kubelet's gRPC probes cannot speak TLS. With TLS on, use exec probes: see docs/operations.md.
           startupProbe:
             grpc: { port: 7410, service: liveness }
             periodSeconds: 1

@@ -241,6 +241,14 @@ it('keeps a key within what Leaf gave away, whichever write to its store is the 
   expect(await key()).toEqual({ first: leafsNext, last: String(BigInt(leafsNext) + 999n) });
 });
 
+it('sets new stores up as the servers would, so that they start after it with the same flags', async () => {
+  const { stores, importLeaf } = await setUp();
+  expect((await importLeaf('--worker-id', 'mysql')).code).toBe(0);
+  const server = await startServer({ args: [...stores, '--worker-id', 'mysql'] });
+  onTestFinished(() => server.kill());
+  expect(await draw(server)).toEqual([5_000n]);
+});
+
 it('refuses a table that can forget a write, and a second import at the same time', async () => {
   const { leaf, importLeaf } = await setUp();
   const other = await createConnection(leaf.url);

@@ -36,7 +36,7 @@ export async function importLeaf(flags: ImportFlags): Promise<void> {
   const url = readSecret('from', flags.from, flags.fromFile);
   if (!url) throw invalid("name Leaf's database with --from or --from-file");
   if (flags.reserve === 0n) throw invalid('--reserve must be at least 1');
-  const settings = { ...readStoreSettings(flags), workers: undefined };
+  const settings = readStoreSettings(flags);
   if (!settings.counters) throw invalid('--zookeeper alone keeps no counters: add --mysql or --redis');
 
   const leaf = new LeafTable({ url, tlsCa: readFileOf('from-tls-ca', flags.fromTlsCa) });

@@ -16,7 +16,8 @@ Run it, with the servers' store flags, after ZooKeeper was wiped or restored, or
 worker IDs. Segments resume at once. Snowflake IDs resume after an hour, the longest that a forgotten reservation can
 last, or with --all-stopped after a minute, the furthest that a server's clock may have been ahead.
 
-With --all-stopped it also changes the fleet to the flags given: another --worker-id, or --zookeeper added or removed.
+With --all-stopped it also changes the fleet to the flags given: another --worker-id, or --zookeeper removed
+(adding it needs no re-seed). And with --data-dir, it takes over an embedded store that was copied or restored.
 
 Example:
   leafmint reseed --mysql mysql://ids:secret@db:3306/ids --zookeeper zk1:2181,zk2:2181,zk3:2181`;

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { envOption, readTextFile } from '../arguments.js';
@@ -27,13 +26,6 @@ export function readSecretLines(name: string, text: string | undefined, file: st
 /** The text of the file that a flag names, if it is set. */
 export function readFileOf(name: string, file: string | undefined): string | undefined {
   const path = nonEmpty(`--${name}`, file);
-  // What names no file may be the secret itself, put where its path belongs, so it is not shown.
-  if (path && !existsSync(path)) {
-    throw new LeafmintError(
-      'INVALID_ARGUMENT',
-      `cannot read the file of --${name}: no such file, or it is out of reach`,
-    );
-  }
   return path && readTextFile(path, `the file of --${name}`);
 }
 
