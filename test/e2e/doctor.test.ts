@@ -6,11 +6,10 @@ import type { ServeFlags } from '../../server/cli/node/serve-flags.js';
 import { readSchema } from '../../server/stores/mysql/schema.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
 import { Nodes } from '../../server/stores/zookeeper/nodes.js';
-import { run } from '../support/child.js';
-import { CLI_PATH, cleanEnv, runCli, startServer } from '../support/leafmint.js';
+import { fakeClock } from '../support/fake-clock.js';
+import { runCli, startServer } from '../support/leafmint.js';
 import { type Mariadb, startMariadb } from '../support/mariadb.js';
 import { freePort } from '../support/ports.js';
-import { ensureProgram } from '../support/programs.js';
 import { startRedis } from '../support/redis.js';
 import { selfSigned } from '../support/self-signed.js';
 import { tempDir } from '../support/temp.js';
@@ -168,10 +167,7 @@ it("names Redis's unsafe settings, and writes nothing to it", async () => {
 
 it("measures this host's clock against each store, and says how to mend it", async () => {
   const { flags } = await newFleet();
-  const command = ['-m', '-f', '+5m', process.execPath, CLI_PATH, 'doctor', ...flags];
-  const { code, stdout } = await run(ensureProgram('faketime'), command, {
-    env: cleanEnv({ DONT_FAKE_MONOTONIC: '1' }),
-  });
+  const { code, stdout } = await runCli(['doctor', ...flags], { env: fakeClock('+5m').env });
   expect(code).toBe(2);
   expect(stdout).toMatch(/WARN +mysql clock +.* s ahead\n +To mend: run NTP.*FAIL +zookeeper clock/s);
 });
