@@ -3,11 +3,19 @@ import { LeafmintError } from './errors.js';
 
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+/** The part of an AbortSignal that is used. */
+export interface Cancellation {
+  readonly aborted: boolean;
+  readonly reason?: unknown;
+  addEventListener(type: 'abort', listener: () => void): void;
+  removeEventListener(type: 'abort', listener: () => void): void;
+}
+
 export interface WaitOptions {
   /** Give up after this long. */
   timeoutMs?: number | undefined;
   /** Give up when this aborts. */
-  signal?: AbortSignal | undefined;
+  signal?: Cancellation | undefined;
 }
 
 /** A waiting call. Settling it takes it out of its queue; settling it again does nothing. */
@@ -21,7 +29,7 @@ export interface Waiter<Ask, Answer> {
 export class Waiters<Ask, Answer> {
   private readonly queue = new Set<Waiter<Ask, Answer>>();
   /** Calls that share a signal share one listener, since Node warns past ten and adds each in linear time. */
-  private readonly watches = new Map<AbortSignal, { waiters: Set<Waiter<Ask, Answer>>; onAbort: () => void }>();
+  private readonly watches = new Map<Cancellation, { waiters: Set<Waiter<Ask, Answer>>; onAbort: () => void }>();
 
   constructor(
     private readonly clock: Clock,
@@ -82,7 +90,7 @@ export class Waiters<Ask, Answer> {
     return this.explainTimeout?.() ?? new LeafmintError('DEADLINE_EXCEEDED', `no ID came within ${timeoutMs} ms`);
   }
 
-  private watch(signal: AbortSignal, waiter: Waiter<Ask, Answer>): void {
+  private watch(signal: Cancellation, waiter: Waiter<Ask, Answer>): void {
     if (this.watches.get(signal)?.waiters.add(waiter)) return;
     const waiters = new Set([waiter]);
     const onAbort = (): void => {
@@ -93,7 +101,7 @@ export class Waiters<Ask, Answer> {
     this.watches.set(signal, { waiters, onAbort });
   }
 
-  private unwatch(signal: AbortSignal, waiter: Waiter<Ask, Answer>): void {
+  private unwatch(signal: Cancellation, waiter: Waiter<Ask, Answer>): void {
     const watch = this.watches.get(signal);
     if (!watch?.waiters.delete(waiter) || watch.waiters.size > 0) return;
     signal.removeEventListener('abort', watch.onAbort);
@@ -101,6 +109,6 @@ export class Waiters<Ask, Answer> {
   }
 }
 
-export function cancelled(signal: AbortSignal | undefined): LeafmintError {
+export function cancelled(signal: Cancellation | undefined): LeafmintError {
   return new LeafmintError('CANCELLED', 'the call was cancelled', { cause: signal?.reason });
 }

@@ -3,6 +3,7 @@ import { type handleUnaryCall, type Metadata, type ServerUnaryCall, type StatusO
 import { LeafmintError } from '../../client/core/errors.js';
 import type { Mode } from '../../client/core/requests.js';
 import { Mode as WireMode } from '../../client/generated/leafmint/v1/Mode.js';
+import { Hangup } from '../service/hangup.js';
 import type { Service } from '../service/service.js';
 
 /** A handler whose answer may come at once or later, and whose errors become statuses. */
@@ -40,8 +41,8 @@ export function modeOf(mode: number): Mode {
 }
 
 /** Aborts when the call is cancelled or passes its deadline. grpc-js says "cancelled" however a call ends. */
-export function signalOf(call: EventEmitter): AbortSignal {
-  const controller = new AbortController();
-  call.once('cancelled', () => controller.abort('cancelled'));
-  return controller.signal;
+export function signalOf(call: EventEmitter): Hangup {
+  const hangup = new Hangup();
+  call.on('cancelled', hangup.abort);
+  return hangup;
 }

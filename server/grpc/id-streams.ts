@@ -2,6 +2,7 @@ import type { ServerDuplexStream } from '@grpc/grpc-js';
 import { LeafmintError } from '../../client/core/errors.js';
 import type { IdRange } from '../../client/core/ranges.js';
 import type { StreamIdsRequest__Output } from '../../client/generated/leafmint/v1/StreamIdsRequest.js';
+import type { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, statusOf } from './calls.js';
@@ -39,7 +40,7 @@ export class IdStreams {
 
 class IdStream {
   private readonly authorization: string | undefined;
-  private readonly signal: AbortSignal;
+  private readonly signal: Hangup;
   /** The reply that the stream is paused for. */
   private pending: Promise<void> | undefined;
   private releaseReply: (() => void) | undefined;

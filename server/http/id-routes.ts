@@ -3,6 +3,7 @@ import { LeafmintError } from '../../client/core/errors.js';
 import type { IdRange } from '../../client/core/ranges.js';
 import { type Mode, quote } from '../../client/core/requests.js';
 import { decimalLines } from '../ids/decimal-lines.js';
+import { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { sendIds } from './replies.js';
@@ -28,9 +29,9 @@ export function serveIds(
 
   const ranges = service.mint.tryIssue(mode, key, count);
   if (ranges) return send(response, ranges, asked);
-  const caller = new AbortController();
-  whenOver(response, request, () => caller.abort('gone'));
-  return service.mint.issue({ mode, key, count }, caller.signal).then((issued) => send(response, issued, asked));
+  const hangup = new Hangup();
+  whenOver(response, request, hangup.abort);
+  return service.mint.issue({ mode, key, count }, hangup).then((issued) => send(response, issued, asked));
 }
 
 function send(response: ServerResponse, ranges: IdRange[], asked: number | undefined): undefined {
@@ -39,8 +40,8 @@ function send(response: ServerResponse, ranges: IdRange[], asked: number | undef
 
 /** A pipelined reply that never got its turn is not told when the connection closes, but its request is. */
 function whenOver(response: ServerResponse, request: IncomingMessage, action: () => void): void {
-  response.once('close', action);
-  if (!response.socket) request.once('close', action);
+  response.on('close', action);
+  if (!response.socket) request.on('close', action);
 }
 
 function decodeKey(encoded: string): string {

@@ -1,7 +1,7 @@
 import { LeafmintError } from '../../client/core/errors.js';
 import { countOf, type IdRange } from '../../client/core/ranges.js';
 import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../client/core/requests.js';
-import type { WaitOptions } from '../../client/core/waiters.js';
+import type { Cancellation, WaitOptions } from '../../client/core/waiters.js';
 import type { Segments } from './segment/segments.js';
 import type { Snowflake } from './snowflake/snowflake.js';
 import type { Supply } from './supply.js';
@@ -43,13 +43,13 @@ export class Mint {
   }
 
   /** Exactly `count` IDs. */
-  async issue(request: IdRequest, signal?: AbortSignal): Promise<IdRange[]> {
+  async issue(request: IdRequest, signal?: Cancellation): Promise<IdRange[]> {
     checkCount(request.count, MAX_BATCH);
     return this.draw(request, signal, (supply, options) => supply.take(request.count, options));
   }
 
   /** From one to `count` IDs. */
-  async lease(request: IdRequest, immediate: boolean, signal?: AbortSignal): Promise<IdRange[]> {
+  async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<IdRange[]> {
     checkCount(request.count, MAX_LEASE);
     return this.draw(request, signal, (supply, options) => supply.lease(request.count, { ...options, immediate }));
   }
@@ -73,7 +73,7 @@ export class Mint {
 
   private async draw(
     { mode, key }: IdRequest,
-    signal: AbortSignal | undefined,
+    signal: Cancellation | undefined,
     take: (supply: Supply, options: WaitOptions) => Promise<IdRange[]>,
   ): Promise<IdRange[]> {
     // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.

@@ -162,7 +162,9 @@ test('without the zookeeper package the embedded default runs, and --zookeeper s
     );
   expect(existsSync(join(copy, 'node_modules/zookeeper'))).toBe(false);
   expect((await serve([], 5_000)).stderr).toContain('"message":"listening"');
-  expect((await serve(['--zookeeper', '127.0.0.1:1'], 30_000)).stderr).toMatch(/needs the `zookeeper` package/);
+  expect((await serve(['--zookeeper', `127.0.0.1:${await freePort()}`], 30_000)).stderr).toMatch(
+    /needs the `zookeeper` package/,
+  );
 });
 
 test('on a terminal the log is plain text, and says what to try next', async () => {

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { listenGrpc } from '../../grpc/server.js';
 import { listenHttp } from '../../http/server.js';
@@ -21,6 +22,8 @@ const WARM_RETRY_MS = 1_000;
 
 /** Starts a node. It resolves once the node listens, and the node then runs until a signal stops it. */
 export async function serve(flags: ServeFlags): Promise<void> {
+  // On a host with much memory V8 lets garbage grow to four times the live heap, which here gains no speed.
+  setFlagsFromString('--heap-growing-percent=20');
   const settings = readStoreSettings(flags);
   const policy = await readAccessPolicy(flags);
   const access = new Access(policy);
