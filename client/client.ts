@@ -80,10 +80,7 @@ export class LeafmintClient {
 
   /** UUIDs made by a server. */
   async uuids(request: UuidRequest, options?: WaitOptions): Promise<string[]> {
-    // The wire would truncate or wrap a bad number before the server could refuse it.
-    checkWhole('version', request?.version, 1, 7);
-    checkWhole('localId', request.localId ?? 0, 0, 2 ** 32 - 1);
-    checkCount(request.count ?? 1, MAX_UUIDS);
+    checkUuidRequest(request);
     const reply = await this.ask((server, attempt) => server.call(server.ids, 'nextUuids', request, attempt), options);
     return reply.uuids;
   }
@@ -138,6 +135,18 @@ export class LeafmintClient {
     } finally {
       this.calls.delete(retrying);
     }
+  }
+}
+
+/** Refuses what the wire would hide from the server: it wraps a bad number, and sends a missing field as 0 or ''. */
+function checkUuidRequest(request: UuidRequest): void {
+  checkWhole('version', request?.version, 1, 7);
+  const { version, count = 1, name, localId } = request;
+  checkCount(count, MAX_UUIDS);
+  if (version === 2 || localId !== undefined) checkWhole('localId', localId as number, 0, 2 ** 32 - 1);
+  // Every missing name, and every object or promise, would hash to the same UUID.
+  if ((version === 3 || version === 5) && typeof name !== 'string') {
+    throw new LeafmintError('INVALID_ARGUMENT', `version ${version} needs a name, as a string (got ${typeof name})`);
   }
 }
 

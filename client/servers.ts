@@ -36,7 +36,8 @@ export class Servers {
     private readonly attemptMs = ATTEMPT_MS,
   ) {
     if (!Array.isArray(addresses) || addresses.length < 1 || addresses.length > MAX_ADDRESSES) {
-      throw new LeafmintError('INVALID_ARGUMENT', `addresses must be an array of 1 to ${MAX_ADDRESSES} host:port`);
+      const message = `addresses must be an array of 1 to ${MAX_ADDRESSES} servers, such as ['127.0.0.1:7410']`;
+      throw new LeafmintError('INVALID_ARGUMENT', message);
     }
     this.servers = [...new Set(addresses)].map((address) => ({ connection: new Connection(address, options) }));
     // A random start, so that many short-lived clients do not all pick the first.

@@ -89,7 +89,7 @@ test('bad arguments are refused before anything is sent', async () => {
     ),
     ...[-1n, 2n ** 63n, 2 ** 53, '12x'].map((id) => () => client.decode(id)),
     () => client.uuids({ version: 8 as never }),
-    () => client.uuids({ version: 2, localId: 2 ** 32 }),
+    ...[2 ** 32, undefined].map((localId) => () => client.uuids({ version: 2, domain: 'person', localId })),
   ];
   for (const call of calls) await expect(call()).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
 });

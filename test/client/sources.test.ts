@@ -173,6 +173,11 @@ test('decode splits an ID, given as a bigint or as text', async () => {
   expect([await client.decode(id), await client.decode(` ${id}\n`)]).toEqual([fields, fields]);
 });
 
+test.each([undefined, null, {}, Promise.resolve('ann')])('the name %o is refused, and not hashed', async (name) => {
+  const asked = clientOf([server]).uuids({ version: 5, namespace: 'dns', name: name as never });
+  await expect(asked).rejects.toThrow('version 5 needs a name, as a string');
+});
+
 test('UUIDs come in the version and number asked for', async () => {
   const client = clientOf([server]);
   expect((await client.uuids({ version: 7, count: 3 })).map((uuid) => uuid[14])).toEqual(['7', '7', '7']);
