@@ -1,11 +1,10 @@
 import { LeafmintError } from '../../client/core/errors.js';
+import { TREE_FACT } from './names.js';
 import type { Facts } from './store.js';
 
 /** A fixed worker ID counts as `embedded` when the counters are embedded too, since both then share one table. */
 export type WorkerSource = 'embedded' | 'zookeeper' | 'mysql' | 'fixed';
 
-/** The identity of the ZooKeeper tree, or '' once an operator has taken the witness away. */
-export const TREE_FACT = 'tree';
 const LAYOUT_FACT = 'layout';
 const SOURCE_FACT = 'worker_source';
 const FILE_FACT = 'file';

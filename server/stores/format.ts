@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LeafmintError } from '../../client/core/errors.js';
 import { quote } from '../../client/core/requests.js';
+import { STORE_ID_FACT } from './names.js';
 import type { Facts } from './store.js';
 
 /** Raise this with any change to what is stored that an older server would misread. */
@@ -14,7 +15,7 @@ export async function checkFormat(facts: Facts, label: string): Promise<void> {
 /** Marks a new store with its format and a random identity, and returns the identity that stands. */
 export async function identify(facts: Facts, label: string): Promise<string> {
   refuseOther(await facts.settle('format', FORMAT), label);
-  return facts.settle('store-id', randomUUID());
+  return facts.settle(STORE_ID_FACT, randomUUID());
 }
 
 function refuseOther(format: string, label: string): void {

@@ -3,7 +3,7 @@ import { run } from '../support/child.js';
 import { ensureProgram } from '../support/programs.js';
 
 /** The server under test has one core. The load, the stores and this process share the other. */
-export const SERVER_CORE = '0';
+const SERVER_CORE = '0';
 export const LOAD_CORE = '1';
 
 /** Pins every thread of a process, and so whatever it starts from now on. */

@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureProgram } from './programs.js';
 import { tempDir } from './temp.js';
+
+const SHARED_MEMORY = '/dev/shm';
 
 export interface FakeClock {
   /** A process started with these variables has this wall clock, and the true monotonic one. */
@@ -12,6 +14,7 @@ export interface FakeClock {
 }
 
 export function fakeClock(offset = '+0'): FakeClock {
+  removeLeftovers();
   const file = join(tempDir('clock'), 'offset');
   // The wrapper knows where this system keeps the thread-safe library.
   const library = execFileSync(ensureProgram('faketime'), ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD']);
@@ -30,4 +33,12 @@ export function fakeClock(offset = '+0'): FakeClock {
       DONT_FAKE_MONOTONIC: '1',
     },
   };
+}
+
+/** A killed process leaves libfaketime's shared memory behind, which breaks the next one to get its process ID. */
+function removeLeftovers(): void {
+  for (const name of existsSync(SHARED_MEMORY) ? readdirSync(SHARED_MEMORY) : []) {
+    const pid = /^(?:sem\.)?faketime_(?:shm|sem)_(\d+)$/.exec(name)?.[1];
+    if (pid && !existsSync(`/proc/${pid}`)) rmSync(join(SHARED_MEMORY, name), { force: true });
+  }
 }

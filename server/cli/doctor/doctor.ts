@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TREE_FACT } from '../../stores/fleet.js';
+import { localTreeFact, TREE_FACT } from '../../stores/names.js';
 import { ZooKeeperWitness } from '../../stores/zookeeper/witness.js';
 import { openStores, type Stores } from '../node/open-stores.js';
 import type { ServeFlags } from '../node/serve-flags.js';
@@ -109,7 +109,7 @@ async function checkContents(
 /** From the counter store or, with ZooKeeper alone, from this host. */
 async function rememberedTree({ primary, tree }: Stores, settings: StoreSettings): Promise<TreeMemory> {
   if (primary) return recall(primary.facts, TREE_FACT);
-  if (settings.counters || !hasEmbeddedStore(settings.dataDir)) return {};
+  if (!tree || settings.counters || !hasEmbeddedStore(settings.dataDir)) return {};
   const local = await (await import('../../stores/embedded/open.js')).openEmbedded(settings.dataDir);
-  return recall(local.facts, `${TREE_FACT} ${tree?.nodes.address.label}`).finally(local.close);
+  return recall(local.facts, localTreeFact(tree.nodes.address.label)).finally(local.close);
 }

@@ -5,6 +5,7 @@ import { MysqlFacts } from '../../stores/mysql/facts.js';
 import { type Engines, readEngines, readSchema } from '../../stores/mysql/schema.js';
 import { SequenceTable } from '../../stores/mysql/sequence-table.js';
 import { MysqlSlots } from '../../stores/mysql/slots.js';
+import { STORE_ID_FACT } from '../../stores/names.js';
 import type { StoreSettings } from '../node/store-settings.js';
 import { type Findings, fail, judgeClock, ok, orOk, type Verdict, warn } from './findings.js';
 
@@ -19,7 +20,7 @@ export async function isMysqlSetUp(options: MysqlOptions): Promise<boolean> {
   try {
     const engines = await readEngines(database);
     if (![...(await readSchema()).keys()].every((table) => engines.has(table))) return false;
-    return (await new MysqlFacts(database).get('store-id')) !== undefined;
+    return (await new MysqlFacts(database).get(STORE_ID_FACT)) !== undefined;
   } finally {
     database.close();
   }

@@ -1,3 +1,4 @@
+import { REDIS_FACTS, STORE_ID_FACT } from '../../stores/names.js';
 import { type RedisTarget, redisConnections } from '../../stores/redis/connections.js';
 import { findHazards } from '../../stores/redis/durability.js';
 import type { StoreSettings } from '../node/store-settings.js';
@@ -7,7 +8,7 @@ const RECONNECT = 'check the URL, the password and the network';
 
 export async function isRedisSetUp(target: RedisTarget): Promise<boolean> {
   const { pool } = redisConnections(target);
-  return (await pool.use((redis) => redis.hexists('leafmint:facts', 'store-id')).finally(() => pool.close())) === 1;
+  return (await pool.use((redis) => redis.hexists(REDIS_FACTS, STORE_ID_FACT)).finally(() => pool.close())) === 1;
 }
 
 /** Says whether the store can be opened. */
@@ -18,7 +19,7 @@ export async function checkRedis(findings: Findings, target: RedisTarget, settin
       'redis',
       `${RECONNECT}, and that this user may run EVAL on leafmint:*`,
       async () => {
-        await pool.use((redis) => redis.eval('return 1', 1, 'leafmint:facts'));
+        await pool.use((redis) => redis.eval('return 1', 1, REDIS_FACTS));
         return ok(`${label} answers, and runs scripts`);
       },
     );

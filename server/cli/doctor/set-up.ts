@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { EMBEDDED_FILE } from '../../stores/names.js';
 import type { StoreSettings } from '../node/store-settings.js';
 
 /** Whether a node has opened the counter store before, so that opening it again creates nothing. */
@@ -10,5 +11,5 @@ export async function isSetUp({ counters, dataDir }: StoreSettings): Promise<boo
 }
 
 export function hasEmbeddedStore(dataDir: string): boolean {
-  return existsSync(join(dataDir, 'leafmint.mdb'));
+  return existsSync(join(dataDir, EMBEDDED_FILE));
 }

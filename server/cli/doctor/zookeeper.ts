@@ -6,7 +6,7 @@ import type { ZooKeeperAddress } from '../../stores/zookeeper/address.js';
 import { Flag } from '../../stores/zookeeper/native.js';
 import { Nodes } from '../../stores/zookeeper/nodes.js';
 import { MARKS, type Tree, WORKERS } from '../../stores/zookeeper/tree.js';
-import { CLOCK } from '../../stores/zookeeper/tree-clock.js';
+import { CLOCK, recallClock } from '../../stores/zookeeper/tree-clock.js';
 import type { StoreSettings } from '../node/store-settings.js';
 import { type Findings, fail, judgeClock, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 
@@ -38,8 +38,7 @@ export interface TreeMemory {
 }
 
 export async function recall(facts: Facts, factName: string): Promise<TreeMemory> {
-  const [seededMs, clockVersion] = (await facts.get(`writes of ${factName}`))?.split(' ').map(Number) ?? [];
-  return { id: await facts.get(factName), seededMs, clockVersion };
+  return { id: await facts.get(factName), ...(await recallClock(facts, factName)) };
 }
 
 async function hasGoneBack(nodes: Nodes, seededMs: number, memory: TreeMemory): Promise<boolean> {

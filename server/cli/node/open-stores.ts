@@ -1,5 +1,6 @@
 import type { SlotStore } from '../../ids/snowflake/slot-store.js';
-import { Fleet, TREE_FACT } from '../../stores/fleet.js';
+import { Fleet } from '../../stores/fleet.js';
+import { localTreeFact, TREE_FACT } from '../../stores/names.js';
 import type { Store } from '../../stores/store.js';
 import type { Tree } from '../../stores/zookeeper/tree.js';
 import type { CounterSettings, StoreSettings } from './store-settings.js';
@@ -69,8 +70,7 @@ async function openTree(
   const { Nodes } = await import('../../stores/zookeeper/nodes.js');
   const { Tree } = await import('../../stores/zookeeper/tree.js');
   const factsAreShared = counters !== undefined;
-  // A host's own memory may cover several ensembles.
-  const factName = factsAreShared ? TREE_FACT : `${TREE_FACT} ${address.label}`;
+  const factName = factsAreShared ? TREE_FACT : localTreeFact(address.label);
   const agreement = { layout: layout.toString(), datacenter, workers: workers?.kind ?? 'zookeeper' };
   return new Tree(new Nodes(address, auth), { ...agreement, facts, factName, factsAreShared });
 }

@@ -11,7 +11,7 @@ import { StoreReading } from './store-reading.js';
 
 /** For each metric that has a `key` label. */
 const MAX_LABELLED_KEYS = 50;
-export const MAX_LISTED_KEYS = 1_000;
+const MAX_LISTED_KEYS = 1_000;
 const MAX_PLOTS = 1_000;
 const MAX_KEPT_SEARCHES = 64;
 const KEYS_PER_READ = 250;

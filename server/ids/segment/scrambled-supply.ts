@@ -6,7 +6,7 @@ import type { LeaseOptions } from '../supply.js';
 import type { KeySupply } from './active-key.js';
 import type { Permutation } from './permutation.js';
 
-export const MAX_SCRAMBLED_BATCH = 1_000;
+const MAX_SCRAMBLED_BATCH = 1_000;
 /** The permutation takes tens of microseconds for each ID, so this many is a millisecond or two. */
 const SLICE = 64;
 const MAX_QUEUED_BATCHES = 500;

@@ -4,6 +4,7 @@ import { type Database, type Key, open, type RootDatabase } from 'lmdb';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { driverError } from '../driver-error.js';
 import { checkRoom, withDeadline } from '../limits.js';
+import { EMBEDDED_FILE } from '../names.js';
 
 /** One LMDB file, which any number of processes on this host may share. */
 export class Environment {
@@ -17,7 +18,7 @@ export class Environment {
 
   constructor(directory: string) {
     this.label = `the embedded store in ${resolve(directory)}`;
-    this.#path = join(resolve(directory), 'leafmint.mdb');
+    this.#path = join(resolve(directory), EMBEDDED_FILE);
     try {
       // Private, since it holds scramble secrets.
       mkdirSync(directory, { recursive: true, mode: 0o700 });

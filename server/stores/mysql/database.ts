@@ -20,7 +20,7 @@ const PASSING_ERRORS = new Set([
 ]);
 
 /** An SQL condition. The server lets a SUPER user write despite read_only, so our writes test it themselves. */
-export const WRITABLE = `(CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@innodb_read_only) IN ('0', 'OFF'))`;
+const WRITABLE = `(CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@innodb_read_only) IN ('0', 'OFF'))`;
 
 /** BIGINT and DECIMAL values are strings. */
 export type Row = RowDataPacket;

@@ -1,14 +1,13 @@
 import type { Redis } from 'ioredis';
 import { LeafmintError } from '../../../client/core/errors.js';
 import { identify } from '../format.js';
+import { REDIS_FACTS } from '../names.js';
 import type { Pool } from '../pool.js';
 import type { Facts, Store } from '../store.js';
 import { type RedisTarget, redisConnections } from './connections.js';
 import { RedisCounters } from './counters.js';
 import { findHazards, type Hazard, roleHazards } from './durability.js';
 import { SETTLE } from './scripts.js';
-
-const FACTS = 'leafmint:facts';
 
 export interface RedisOptions extends RedisTarget {
   /** ZooKeeper witnesses every claim, so a Redis that forgets writes does no harm. */
@@ -53,8 +52,8 @@ function refuseUncovered(hazards: Hazard[], label: string): void {
 
 function factsIn(pool: Pool<Redis>): Facts {
   return {
-    get: async (name) => (await pool.use((redis) => redis.hget(FACTS, name))) ?? undefined,
-    settle: async (name, value) => String(await pool.use((redis) => redis.eval(SETTLE, 1, FACTS, name, value))),
-    put: async (name, value) => void (await pool.use((redis) => redis.hset(FACTS, name, value))),
+    get: async (name) => (await pool.use((redis) => redis.hget(REDIS_FACTS, name))) ?? undefined,
+    settle: async (name, value) => String(await pool.use((redis) => redis.eval(SETTLE, 1, REDIS_FACTS, name, value))),
+    put: async (name, value) => void (await pool.use((redis) => redis.hset(REDIS_FACTS, name, value))),
   };
 }

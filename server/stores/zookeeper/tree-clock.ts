@@ -19,12 +19,12 @@ export class TreeClock {
   constructor(
     private readonly nodes: Nodes,
     private readonly facts: Facts,
-    private readonly factName: string,
+    private readonly treeFact: string,
   ) {}
 
   /** Takes up the tree that was seeded at this time. False if a later seeding has been seen. */
   async follow(seededMs: number): Promise<boolean> {
-    const [recordedMs = 0, version] = (await this.facts.get(this.factName))?.split(' ').map(Number) ?? [];
+    const { seededMs: recordedMs = 0, clockVersion: version } = await recallClock(this.facts, this.treeFact);
     this.seen = { seededMs, version: recordedMs === seededMs ? version : undefined };
     return recordedMs <= seededMs;
   }
@@ -39,7 +39,7 @@ export class TreeClock {
     if (seen && seen === this.seen) {
       seen.version = stat.version;
       // A renewal must not depend on the other store, and the next one writes again.
-      this.facts.put(this.factName, `${seen.seededMs} ${stat.version}`).catch(() => {});
+      this.facts.put(clockFact(this.treeFact), `${seen.seededMs} ${stat.version}`).catch(() => {});
     }
     return stat.mtime.getTime();
   }
@@ -49,4 +49,17 @@ export class TreeClock {
     const [clock, now] = await Promise.all([this.nodes.get(CLOCK), this.nodes.set('', '')]);
     if (clock && now && now.mtime.getTime() - clock.writtenMs > SILENCE_MS) await sleep(NOTICE_MS);
   }
+}
+
+/** The latest version of the clock that any node has noted, and the seeding that it belongs to. */
+export async function recallClock(
+  facts: Facts,
+  treeFact: string,
+): Promise<{ seededMs?: number; clockVersion?: number }> {
+  const [seededMs, clockVersion] = (await facts.get(clockFact(treeFact)))?.split(' ').map(Number) ?? [];
+  return { seededMs, clockVersion };
+}
+
+function clockFact(treeFact: string): string {
+  return `writes of ${treeFact}`;
 }

@@ -58,7 +58,7 @@ export class Tree {
     readonly nodes: Nodes,
     private readonly options: TreeOptions,
   ) {
-    this.clock = new TreeClock(nodes, options.facts, `writes of ${options.factName}`);
+    this.clock = new TreeClock(nodes, options.facts, options.factName);
   }
 
   /** Names the fleet for its clients. It outlives a re-seed, if anyone remembers it. */
