@@ -8,14 +8,19 @@ export const MAX_LEASE = 100_000_000;
 // Marks count as letters, since scripts such as Devanagari cannot be written without them.
 const KEY_NAME = /^[\p{L}\p{M}\p{Nd}._:-]{1,128}$/u;
 
+export function isKeyName(name: string): boolean {
+  return typeof name === 'string' && KEY_NAME.test(name);
+}
+
 export function checkKeyName(name: string): void {
-  if (typeof name === 'string' && KEY_NAME.test(name)) return;
+  if (isKeyName(name)) return;
   throw new LeafmintError('INVALID_ARGUMENT', `a key is 1 to 128 letters, digits or . _ : - (got ${quote(name)})`);
 }
 
 export function checkCount(count: number, max: number): void {
   if (Number.isInteger(count) && count >= 1 && count <= max) return;
-  throw new LeafmintError('INVALID_ARGUMENT', `count must be a whole number from 1 to ${max} (got ${count})`);
+  const got = typeof count === 'number' ? count : `a value of type ${typeof count}`;
+  throw new LeafmintError('INVALID_ARGUMENT', `count must be a whole number from 1 to ${max} (got ${got})`);
 }
 
 /** A caller's text as it may stand in a message: on one line, in quotes, and cut short. */

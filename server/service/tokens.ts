@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../client/core/errors.js';
-import { checkKeyName, type Mode } from '../../client/core/requests.js';
+import { isKeyName, type Mode } from '../../client/core/requests.js';
 
 const MIN_TOKEN_LENGTH = 16;
 const MAX_TOKEN_LENGTH = 4_096;
@@ -65,10 +65,5 @@ function faultOf(token: string, scopes: string[], kind: 'admin' | 'client'): str
 }
 
 function isScope(scope: string): boolean {
-  try {
-    if (!/^(\*|@snowflake|@watch)$/i.test(scope)) checkKeyName(scope.replace(/\*$/, ''));
-    return true;
-  } catch {
-    return false;
-  }
+  return /^(\*|@snowflake|@watch)$/i.test(scope) || isKeyName(scope.replace(/\*$/, ''));
 }

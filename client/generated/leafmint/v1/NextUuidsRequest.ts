@@ -16,7 +16,7 @@ export interface NextUuidsRequest {
    */
   'namespace'?: (string);
   /**
-   * Versions 3 and 5: the name to hash, as UTF-8.
+   * Versions 3 and 5: the name to hash, as UTF-8. Left unset, it is the empty name, which has one UUID like any other.
    */
   'name'?: (string);
   /**
@@ -47,7 +47,7 @@ export interface NextUuidsRequest__Output {
    */
   'namespace': (string);
   /**
-   * Versions 3 and 5: the name to hash, as UTF-8.
+   * Versions 3 and 5: the name to hash, as UTF-8. Left unset, it is the empty name, which has one UUID like any other.
    */
   'name': (string);
   /**
