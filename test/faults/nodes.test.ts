@@ -89,7 +89,8 @@ async function busyFleet(scene: Scene) {
   const load = scene.load(resident, 'snowflake');
   const store = await openMysql({ url: database.url, tlsCa: undefined });
   scene.atEnd(() => store.close());
-  const options = { layout: `${LAYOUT}`, datacenter: 0, facts: store.facts, factName: TREE_FACT, factsAreShared: true };
+  const agreement = { layout: `${LAYOUT}`, datacenter: 0, workers: 'zookeeper' };
+  const options = { ...agreement, facts: store.facts, factName: TREE_FACT, factsAreShared: true };
   const openTree = () => new Tree(new Nodes(parseAddress(zookeeper[1] as string)), options);
   return { both, resident, load, openTree };
 }

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import type { LeafmintServer } from '../support/leafmint.js';
+import { type LeafmintServer, runCli } from '../support/leafmint.js';
 import { tempDir } from '../support/temp.js';
 import { allServe, expectNoError, MODES, type Scene, SharedStores, statusesOf, TIGHT, test } from './scene.js';
 
@@ -16,12 +16,13 @@ const STRANGERS = {
     for (const server of [first, second]) await scene.createKey(server, TIGHT);
     return [first, second];
   },
-  'a copy of the embedded store': async (scene: Scene) => {
+  'a re-seeded copy of the embedded store': async (scene: Scene) => {
     const first = await scene.server();
     await scene.createKey(first, TIGHT);
     await first.stop();
     const dataDir = tempDir('copy');
     cpSync(first.dataDir, dataDir, { recursive: true });
+    expect((await runCli(['reseed', '--all-stopped', '--data-dir', dataDir])).code).toBe(0);
     return [await first.start(), await scene.server([], { dataDir })];
   },
 };
