@@ -6,30 +6,41 @@ const FIELD_1_VARINT = 0x08;
 const FIELD_1_PACKED = 0x0a;
 const MORE = 0x80;
 const LOW_BITS = 0x7f;
-const MAX_VARINT_BYTES = 9;
-/** Room for a tag and a length. */
-const HEAD_BYTES = 6;
+/** The values from which a varint takes 2 bytes, 3 bytes, and so on to 9. */
+const WIDER_FROM = [7n, 14n, 21n, 28n, 35n, 42n, 49n, 56n].map((bits) => 1n << bits);
+
+/** Splits an ID into halves, since bigint arithmetic allocates at every step. */
+const halves = new DataView(new ArrayBuffer(8));
 
 /** A message whose field 1 is one `int64`. */
 export function encodeId(ranges: readonly IdRange[]): Buffer {
-  const bytes = Buffer.allocUnsafe(1 + MAX_VARINT_BYTES);
+  const range = ranges[0] as IdRange;
+  const bytes = Buffer.allocUnsafe(1 + sizeOf(range));
   bytes[0] = FIELD_1_VARINT;
-  return bytes.subarray(0, writeVarint(bytes, 1, (ranges[0] as IdRange).start));
+  writeRange(bytes, 1, range);
+  return bytes;
 }
 
 /** A message whose field 1 is a packed `repeated int64`. */
 export function encodeIds(ranges: readonly IdRange[]): Buffer {
-  let capacity = HEAD_BYTES;
-  for (const range of ranges) capacity += range.count * MAX_VARINT_BYTES;
-  const bytes = Buffer.allocUnsafe(capacity);
-  let end = HEAD_BYTES;
+  let length = 0;
+  for (const range of ranges) length += sizeOf(range);
+  const bytes = Buffer.allocUnsafe(1 + Math.ceil((32 - Math.clz32(length)) / 7) + length);
+  bytes[0] = FIELD_1_PACKED;
+  let end = writeVarint(bytes, 1, 0, length);
   for (const range of ranges) end = writeRange(bytes, end, range);
+  return bytes;
+}
 
-  const length = end - HEAD_BYTES;
-  const start = HEAD_BYTES - 1 - Math.ceil((32 - Math.clz32(length)) / 7);
-  bytes[start] = FIELD_1_PACKED;
-  writeVarint(bytes, start + 1, BigInt(length));
-  return bytes.subarray(start, end);
+/** In bytes, as varints. */
+function sizeOf({ start, count }: IdRange): number {
+  let size = count;
+  for (const threshold of WIDER_FROM) {
+    const below = start >= threshold ? 0 : Number(threshold - start);
+    if (below >= count) break;
+    size += count - below;
+  }
+  return size;
 }
 
 /** IDs come in runs of up to 128 that differ in their first byte only, so each run is one varint, repeated. */
@@ -37,7 +48,8 @@ function writeRange(bytes: Buffer, at: number, { start, count }: IdRange): numbe
   let end = at;
   for (let written = 0; written < count; ) {
     const first = end;
-    end = writeVarint(bytes, first, start + BigInt(written));
+    halves.setBigUint64(0, written === 0 ? start : start + BigInt(written));
+    end = writeVarint(bytes, first, halves.getUint32(0), halves.getUint32(4));
     const width = end - first;
     const lowByte = bytes[first] as number;
     const run = Math.min(count - written, MORE - (lowByte & LOW_BITS));
@@ -51,14 +63,14 @@ function writeRange(bytes: Buffer, at: number, { start, count }: IdRange): numbe
   return end;
 }
 
-function writeVarint(bytes: Buffer, at: number, value: bigint): number {
-  let low = Number(value & 0xfff_ffffn);
-  let high = Number(value >> 28n);
+function writeVarint(bytes: Buffer, at: number, highHalf: number, lowHalf: number): number {
+  let high = highHalf;
+  let low = lowHalf;
   let end = at;
   while (high > 0 || low > LOW_BITS) {
     bytes[end++] = (low & LOW_BITS) | MORE;
-    low = (low >>> 7) | ((high & LOW_BITS) << 21);
-    high = Math.floor(high / 128);
+    low = ((low >>> 7) | (high << 25)) >>> 0;
+    high >>>= 7;
   }
   bytes[end] = low;
   return end + 1;
