@@ -1,4 +1,4 @@
-import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './connection.js';
+import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
 import { LeafmintError } from './core/errors.js';
 import { MAX_ID } from './core/ranges.js';
 import { checkCount, checkKeyName, type Mode, quote } from './core/requests.js';

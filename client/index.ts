@@ -1,5 +1,7 @@
+export { ConnectionError } from './call-errors.js';
+export type { ConnectionOptions, TlsOptions } from './channel.js';
 export { type ClientOptions, type DecodedId, LeafmintClient, type UuidRequest } from './client.js';
-export { Connection, ConnectionError, type ConnectionOptions, type TlsOptions } from './connection.js';
+export { Connection } from './connection.js';
 export { type ErrorCode, LeafmintError } from './core/errors.js';
 export type { WaitOptions } from './core/waiters.js';
 export type * from './generated/leafmint/v1/AdminService.js';

@@ -1,4 +1,6 @@
-import { Connection, ConnectionError, type ConnectionOptions } from './connection.js';
+import { ConnectionError } from './call-errors.js';
+import type { ConnectionOptions } from './channel.js';
+import { Connection } from './connection.js';
 import { systemClock } from './core/clock.js';
 import { LeafmintError } from './core/errors.js';
 import type { WaitOptions } from './core/waiters.js';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ConnectionOptions } from '../../client/connection.js';
+import type { ConnectionOptions } from '../../client/channel.js';
 import { LeafmintError } from '../../client/core/errors.js';
 import type { Call, Servers } from '../../client/servers.js';
 import { duration, envOption, readTextFile } from './arguments.js';

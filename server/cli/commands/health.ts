@@ -1,6 +1,6 @@
 import type { ClientUnaryCall, requestCallback } from '@grpc/grpc-js';
 import type { Command } from 'commander';
-import type { Connection } from '../../../client/connection.js';
+import type { ServerChannel } from '../../../client/channel.js';
 import { addConnectionOptions, type ConnectionFlags, tlsOf } from '../connect.js';
 import { failureLine } from '../failure.js';
 import { examples, type OutputFlags, print, printJson } from '../output.js';
@@ -46,11 +46,11 @@ export function addHealthCommand(program: Command): void {
 }
 
 async function checkHealth(flags: HealthFlags): Promise<void> {
-  const { Connection } = await import('../../../client/connection.js');
+  const { ServerChannel } = await import('../../../client/channel.js');
   const tls = tlsOf(flags);
-  const connections = flags.addr.map((address) => new Connection(address, { tls }));
-  const verdicts = await Promise.all(connections.map((connection) => check(connection, flags)));
-  for (const connection of connections) connection.close();
+  const channels = flags.addr.map((address) => new ServerChannel(address, { tls }));
+  const verdicts = await Promise.all(channels.map((channel) => check(channel, flags)));
+  for (const channel of channels) channel.close();
   process.exitCode = Math.max(...verdicts.map(({ exitCode }) => exitCode));
   for (const { address, status, error } of verdicts) {
     if (error) process.stderr.write(failureLine(error));
@@ -59,17 +59,17 @@ async function checkHealth(flags: HealthFlags): Promise<void> {
   if (flags.json) await printJson(verdicts.map(({ address, status }) => ({ address, status })));
 }
 
-async function check(connection: Connection, flags: HealthFlags): Promise<Verdict> {
+async function check(channel: ServerChannel, flags: HealthFlags): Promise<Verdict> {
   const [{ makeClientConstructor }, { service }, { ConnectionError }] = await Promise.all([
     import('@grpc/grpc-js'),
     import('grpc-health-check'),
-    import('../../../client/connection.js'),
+    import('../../../client/call-errors.js'),
   ]);
-  const { address } = connection;
-  const health = connection.stub(makeClientConstructor(service, 'Health')) as unknown as HealthClient;
+  const { address } = channel;
+  const health = channel.stub(makeClientConstructor(service, 'Health')) as unknown as HealthClient;
   const request = { service: (flags.service ?? '').trim().toLowerCase() };
   try {
-    const { status } = await connection.call(health, 'check', request, { timeoutMs: flags.timeout });
+    const { status } = await channel.call(health, 'check', request, { timeoutMs: flags.timeout });
     return { address, status, exitCode: status === 'SERVING' ? EXIT.serving : EXIT.notServing };
   } catch (error) {
     return error instanceof ConnectionError

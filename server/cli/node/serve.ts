@@ -22,8 +22,8 @@ const WARM_RETRY_MS = 1_000;
 
 /** Starts a node. It resolves once the node listens, and the node then runs until a signal stops it. */
 export async function serve(flags: ServeFlags): Promise<void> {
-  // On a host with much memory V8 lets garbage grow to four times the live heap, which here gains no speed.
-  setFlagsFromString('--heap-growing-percent=20');
+  // V8 would let garbage grow to four times the live heap. docs/performance.md says what this limit costs.
+  setFlagsFromString('--heap-growing-percent=80');
   const settings = readStoreSettings(flags);
   const policy = await readAccessPolicy(flags);
   const access = new Access(policy);
