@@ -16,6 +16,8 @@ export interface StockPolicy extends Patience {
   maxGrowth: number;
   /** IDs are dropped this long after they were asked for. */
   shelfLifeMs?: number;
+  /** While this is true, only a waiting caller starts a fetch. */
+  readonly crowded?: boolean;
 }
 
 /** Reserves IDs for this process alone. `wanted` is a wish: it may return more or fewer. */
@@ -70,7 +72,7 @@ export class Stock {
   tryTake(least: number, most: number): IdRange[] | undefined {
     this.dropStale();
     const taken = this.size >= least ? this.remove(most) : undefined;
-    if (this.needsRefill()) this.refiller.start();
+    this.fetchAhead();
     return taken;
   }
 
@@ -86,7 +88,7 @@ export class Stock {
     const current = this.buffers[0];
     const count = current ? Math.min(current.ids.consecutive, Math.ceil(current.ids.size * RUN_SHARE)) : 0;
     const [range] = this.remove(count);
-    if (this.needsRefill()) this.refiller.start();
+    this.fetchAhead();
     return current && range && { start: range.start, count, staleAtMs: current.staleAtMs };
   }
 
@@ -115,6 +117,10 @@ export class Stock {
   close(error: LeafmintError): void {
     this.refiller.close(error);
     this.retain(() => []);
+  }
+
+  private fetchAhead(): void {
+    if (this.needsRefill() && !this.policy.crowded) this.refiller.start();
   }
 
   private needsRefill(): boolean {

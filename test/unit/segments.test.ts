@@ -57,6 +57,28 @@ describe('fetches', () => {
     );
   });
 
+  test('keys that run low together fetch ahead 32 at a time, and a dry key does not wait for them', async () => {
+    const { rig, mint, issue } = await setUp({ step: 100 }, { latencyMs: 50 });
+    const names = Array.from({ length: 80 }, (_, n) => `key-${n}`);
+    for (const name of names) await rig.counters.create(newKey(name, { step: 100 }));
+    await rig.finish(Promise.all(names.map((name) => issue(1, name))));
+    const drawFromEach = async () => {
+      for (const name of names) {
+        expect(mint.tryIssue('segment', name, 10)).toBeDefined();
+        await rig.pass(0);
+      }
+    };
+    const fetchesAfter = async (...actions) => {
+      rig.events.length = 0;
+      for (const action of actions) await action();
+      await rig.pass(1_000);
+      return rig.fetches.length;
+    };
+    expect(await fetchesAfter(drawFromEach, () => rig.finish(issue(500, 'key-79')))).toBe(33);
+    expect(await fetchesAfter(drawFromEach)).toBe(32);
+    expect(await fetchesAfter(drawFromEach)).toBe(80 - 33 - 32);
+  });
+
   test('a lease takes no more than 1% of what is left', async () => {
     const { rig, mint } = await setUp({ step: 10, max: 100_000n });
     const leased = await rig.finish(mint.lease({ mode: 'segment', key: 'order', count: 90_000 }, false));

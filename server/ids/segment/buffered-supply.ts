@@ -7,8 +7,26 @@ import { PATIENCE } from '../supply.js';
 import type { ActiveKey, KeySupply } from './active-key.js';
 import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
 
-/** Ten minutes of stock, judged on at least a second of demand. */
-const POLICY: StockPolicy = { ...PATIENCE, coverMs: 600_000, maxGrowth: 600 };
+/** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
+const MAX_FETCHES_AHEAD = 32;
+
+/** Ten minutes of stock, judged on at least a second of demand. One for a node. */
+export class FetchPolicy implements StockPolicy {
+  readonly graceMs = PATIENCE.graceMs;
+  readonly maxWaiters = PATIENCE.maxWaiters;
+  readonly coverMs = 600_000;
+  readonly maxGrowth = 600;
+  private underWay = 0;
+
+  get crowded(): boolean {
+    return this.underWay >= MAX_FETCHES_AHEAD;
+  }
+
+  track(fetch: Promise<IdRange[]>): Promise<IdRange[]> {
+    this.underWay++;
+    return fetch.finally(() => this.underWay--);
+  }
+}
 
 /** A plain key: IDs come from a double buffer that is refilled ahead of need. */
 export class BufferedSupply implements KeySupply {
@@ -17,8 +35,9 @@ export class BufferedSupply implements KeySupply {
   constructor(
     private readonly key: ActiveKey,
     clock: Clock,
+    policy: FetchPolicy,
   ) {
-    this.stock = new Stock(clock, POLICY, (wanted) => this.fetch(wanted));
+    this.stock = new Stock(clock, policy, (wanted) => policy.track(this.fetch(wanted)));
   }
 
   get levels(): KeySupply['levels'] {

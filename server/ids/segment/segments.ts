@@ -6,7 +6,7 @@ import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
 import { PATIENCE } from '../supply.js';
 import { ActiveKey, type KeyContext, type KeySupply } from './active-key.js';
-import { BufferedSupply } from './buffered-supply.js';
+import { BufferedSupply, FetchPolicy } from './buffered-supply.js';
 import type { CounterStore } from './counter-store.js';
 import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
@@ -38,6 +38,7 @@ export class Segments {
   /** Apart from the reader of active keys, so that a flood of unknown keys cannot hold up a refill. */
   private readonly lookups: KeyReader;
   private readonly slicer: Slicer;
+  private readonly fetchPolicy = new FetchPolicy();
   private readonly checkFleet: () => Promise<void>;
   private revision: string | undefined;
   private cancelPoll: (() => void) | undefined;
@@ -111,7 +112,7 @@ export class Segments {
   private supplyFor(key: ActiveKey): KeySupply {
     const { strict, scramble } = key.record;
     if (strict) return new StrictSupply(key, this.context.clock);
-    const buffered = new BufferedSupply(key, this.context.clock);
+    const buffered = new BufferedSupply(key, this.context.clock, this.fetchPolicy);
     return scramble ? new ScrambledSupply(buffered, new Permutation(scramble), this.slicer) : buffered;
   }
 
