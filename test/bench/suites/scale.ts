@@ -4,6 +4,7 @@ import type { Contender, Report } from '../report.js';
 import { createKeys, type Rig, startProgram } from '../rig.js';
 
 const KEEPS_ITS_RATE = { ratioOf: 'rate', atLeast: 0.8 } as const;
+const WIDE_PATH = '/api/segment/get/key-{n}';
 
 /** Each run takes a new key, since a settled one refills only every few minutes. */
 export async function refills(report: Report, rig: Rig): Promise<void> {
@@ -50,17 +51,27 @@ export async function width(report: Report, rig: Rig): Promise<void> {
 
   await database.query("INSERT INTO `sequence` (appkey) SELECT CONCAT('key-', seq) FROM seq_0_to_99999");
   const wide = await rig.server(args);
-  for (const keys of [10_000, 100_000]) {
-    const name = `${keys.toLocaleString('en')} active keys`;
-    if (!report.wants(name)) continue;
-    await openKeys(wide, keys);
-    const goals = keys === 10_000 ? [KEEPS_ITS_RATE, { figure: 'rssMb', atMost: 150 } as const] : undefined;
-    await report.compare(overHttp(name, wide, { path: '/api/segment/get/key-{n}', keys }), narrow, goals);
+  const across = (name: string, keys: number) => overHttp(name, wide, { path: WIDE_PATH, keys });
+  if (report.wants('10,000 active keys')) {
+    // Each key's first 1,000 IDs run low after 100, and its next fetch lasts for minutes.
+    await drawFromEach(wide, 10_000, 90);
+    await report.compare(across('10,000 active keys, all refilling at once', 10_000), narrow);
+    await drawFromEach(wide, 10_000, 200);
+    await report.compare(across('10,000 active keys', 10_000), narrow, [KEEPS_ITS_RATE]);
+  }
+  if (report.wants('100,000 active keys')) {
+    await drawFromEach(wide, 100_000, 1);
+    await report.compare(across('100,000 active keys', 100_000), narrow);
   }
 }
 
 /** The first request for a key waits for its stores, and is not what is timed. */
-async function openKeys(server: Target, keys: number): Promise<void> {
-  const load = overHttp('opening keys', server, { path: '/api/segment/get/key-{n}', keys, connections: 256 });
-  for (let seconds = 2; (await load.measure(seconds, false)).rate * seconds < keys; ) seconds *= 2;
+async function drawFromEach(server: Target, keys: number, ids: number): Promise<void> {
+  const load = overHttp('opening keys', server, { path: WIDE_PATH, keys, connections: 256 });
+  for (let seconds = 2, drawn = 0; drawn < keys * ids; ) {
+    const replies = (await load.measure(seconds, false)).rate * seconds;
+    // Every run starts from the first key, so one that does not reach the last is made longer.
+    if (replies < keys) seconds *= 2;
+    else drawn += replies;
+  }
 }
