@@ -40,7 +40,10 @@ export async function width(report: Report, rig: Rig): Promise<void> {
   const server = await rig.server(args, [{ appkey: 'order' }]);
   const path = '/api/segment/get/order';
   const narrow = overHttp('one key, 64 connections', server, { path });
-  await report.compare(overHttp('1,000 connections', server, { path, connections: 1_000 }), narrow, [KEEPS_ITS_RATE]);
+  const crowd = { path, connections: 1_000 };
+  const crowded = overHttp('1,000 connections', server, crowd);
+  await report.compare(crowded, narrow, [KEEPS_ITS_RATE]);
+  await report.compare(crowded, overHttp('bare node:http, 1,000 connections', await rig.bare('http'), crowd));
 
   if (report.wants('idle SDK')) {
     const other = await rig.server(args);
