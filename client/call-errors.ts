@@ -24,7 +24,7 @@ const REASONS: [RegExp, string][] = [
   [/ECONNREFUSED/, 'connection refused'],
   [/ENOTFOUND|EAI_AGAIN|Name resolution failed/, 'no such host'],
   [/EHOSTUNREACH|ENETUNREACH/, 'no route to host'],
-  [/ETIMEDOUT/, 'connection timed out'],
+  [/ETIMEDOUT|Channel closed before call started/, 'connection timed out'],
   [/wrong version number|packet length too long/, 'the server does not speak TLS'],
   [/certificate required/, 'the server wants a client certificate'],
   [/Protocol error/, 'it does not speak gRPC (is this the HTTP port?)'],

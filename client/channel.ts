@@ -16,6 +16,7 @@ import { explain } from './call-errors.js';
 import { LeafmintError } from './core/errors.js';
 import { quote } from './core/requests.js';
 import { cancelled, type WaitOptions } from './core/waiters.js';
+import { RenewedChannel } from './renewed-channel.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_PORT = 7410;
@@ -68,7 +69,7 @@ export class ServerChannel {
   // Private at run time too, so that logging a client does not print its token.
   readonly #metadata: Metadata;
   readonly #credentials: ChannelCredentials;
-  readonly #channel: Channel;
+  readonly #channel: RenewedChannel;
   readonly #calls = new Set<ClientUnaryCall>();
   #closed = false;
 
@@ -79,12 +80,13 @@ export class ServerChannel {
     this.address = `${host}:${port}`;
     this.#metadata = metadataFor(token);
     this.#credentials = security.credentials;
-    this.#channel = new Channel(`dns:${this.address}`, security.credentials, {
+    const options = {
       ...CHANNEL_OPTIONS,
       ...security.options,
       // No proxy can reach this host's loopback.
       'grpc.enable_http_proxy': /^(localhost|127\.[\d.]+|::1)$/.test(bareHost) ? 0 : 1,
-    });
+    };
+    this.#channel = new RenewedChannel(() => new Channel(`dns:${this.address}`, security.credentials, options));
   }
 
   /** A stub of any service, such as grpc.health.v1, on this channel. */

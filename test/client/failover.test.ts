@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { ConnectionError, type LeafmintClient } from '../../client/index.js';
 import { eventually } from '../support/eventually.js';
+import { startFaultProxy } from '../support/fault-proxy.js';
 import { clientOf, createKey, repeatsIn, serverForTest } from './fixtures.js';
 
 async function pair({ shared }: { shared: boolean }) {
@@ -125,4 +126,16 @@ test('callers wait through an outage, and get its cause if their time runs out f
 
   await server.start();
   expect(await patient).toEqual([1n, [expect.any(String)]]);
+});
+
+test('a connection that goes silent in its handshake is given up for a new one', async () => {
+  const server = await serverForTest();
+  const proxy = await startFaultProxy(Number(server.address.split(':')[1]));
+  onTestFinished(() => proxy.stop());
+  proxy.drop('replies');
+  const source = clientOf([proxy]).snowflake();
+  await expect(source.next({ timeoutMs: 1_000 })).rejects.toThrow();
+  proxy.heal();
+  expect(await eventually(() => source.next({ timeoutMs: 1_000 }))).toBeGreaterThan(0n);
+  expect(proxy.connections).toBe(2);
 });

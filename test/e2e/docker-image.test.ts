@@ -1,4 +1,14 @@
-import { chmodSync, chownSync, cpSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { run } from '../support/child.js';
@@ -72,6 +82,8 @@ beforeAll(async () => {
   }
   // The base image's Node, where the image's user can reach it.
   cpSync(process.execPath, join(workDir, 'bin', 'node'));
+  // Some builds of Node load their libraries from beside the program.
+  symlinkSync(join(process.execPath, '..', '..', 'lib'), join(workDir, 'lib'));
 });
 afterAll(() => Promise.all(stores.map((store) => store.kill())));
 
