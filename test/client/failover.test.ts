@@ -130,7 +130,7 @@ test('callers wait through an outage, and get its cause if their time runs out f
 
 test('a connection that goes silent in its handshake is given up for a new one', async () => {
   const server = await serverForTest();
-  const proxy = await startFaultProxy(Number(server.address.split(':')[1]));
+  const proxy = await startFaultProxy(server.port);
   onTestFinished(() => proxy.stop());
   proxy.drop('replies');
   const source = clientOf([proxy]).snowflake();

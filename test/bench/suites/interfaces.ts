@@ -2,7 +2,7 @@ import { overGrpc, overHttp, throughSdk } from '../drivers.js';
 import type { Goal, Report } from '../report.js';
 import type { Rig } from '../rig.js';
 
-const SMALL: Goal = { figure: 'rssMb', atMost: 150 };
+export const SMALL: Goal = { figure: 'rssMb', atMost: 150 };
 const rate = (atLeast: number): Goal => ({ ratioOf: 'rate', atLeast });
 
 /** Every interface, with default settings on the stores that `args` name. */

@@ -2,6 +2,7 @@ import { startFaultProxy } from '../../support/fault-proxy.js';
 import { overHttp, type Target } from '../drivers.js';
 import type { Contender, Report } from '../report.js';
 import { createKeys, type Rig, startProgram } from '../rig.js';
+import { SMALL } from './interfaces.js';
 
 const KEEPS_ITS_RATE = { ratioOf: 'rate', atLeast: 0.8 } as const;
 const WIDE_PATH = '/api/segment/get/key-{n}';
@@ -60,7 +61,7 @@ export async function width(report: Report, rig: Rig): Promise<void> {
     await drawFromEach(wide, 10_000, 90);
     await report.compare(across('10,000 active keys, all refilling at once', 10_000), narrow);
     await drawFromEach(wide, 10_000, 200);
-    await report.compare(across('10,000 active keys', 10_000), narrow, [KEEPS_ITS_RATE]);
+    await report.compare(across('10,000 active keys', 10_000), narrow, [KEEPS_ITS_RATE, SMALL]);
   }
   if (report.wants('100,000 active keys')) {
     await drawFromEach(wide, 100_000, 1);
