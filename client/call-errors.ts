@@ -1,5 +1,5 @@
 import { type ServiceError, status } from '@grpc/grpc-js';
-import { type ErrorCode, LeafmintError } from './core/errors.js';
+import { type ErrorCode, LeafmintError } from '../core/errors.js';
 
 /** No server answered: the address could not be reached, or the connection broke during the call. */
 export class ConnectionError extends LeafmintError {}

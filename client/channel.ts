@@ -12,10 +12,10 @@ import {
   Metadata,
   type requestCallback,
 } from '@grpc/grpc-js';
+import { LeafmintError } from '../core/errors.js';
+import { quote } from '../core/requests.js';
+import { cancelled, type WaitOptions } from '../core/waiters.js';
 import { explain } from './call-errors.js';
-import { LeafmintError } from './core/errors.js';
-import { quote } from './core/requests.js';
-import { cancelled, type WaitOptions } from './core/waiters.js';
 import { RenewedChannel } from './renewed-channel.js';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;

@@ -1,14 +1,14 @@
+import { LeafmintError } from '../core/errors.js';
+import { MAX_ID } from '../core/ranges.js';
+import { checkCount, checkKeyName, type Mode, quote } from '../core/requests.js';
+import type { WaitOptions } from '../core/waiters.js';
 import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
-import { LeafmintError } from './core/errors.js';
-import { MAX_ID } from './core/ranges.js';
-import { checkCount, checkKeyName, type Mode, quote } from './core/requests.js';
-import type { WaitOptions } from './core/waiters.js';
+import { Supply } from './id-cache.js';
 import { IdSource } from './id-source.js';
 import { Leases } from './leases.js';
 import { Origins } from './origins.js';
 import { type Call, Servers } from './servers.js';
 import { sharedAnswer } from './shared-calls.js';
-import { Supply } from './supply.js';
 import { checkWaitOptions } from './wait-options.js';
 
 const MAX_KEYS = 1_000_000;

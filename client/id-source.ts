@@ -1,9 +1,9 @@
-import { systemClock } from './core/clock.js';
-import { LeafmintError } from './core/errors.js';
-import { type IdRange, idsOf } from './core/ranges.js';
-import { checkCount, MAX_LEASE } from './core/requests.js';
-import type { WaitOptions } from './core/waiters.js';
-import type { Supply } from './supply.js';
+import { systemClock } from '../core/clock.js';
+import { LeafmintError } from '../core/errors.js';
+import { type IdRange, idsOf } from '../core/ranges.js';
+import { checkCount, MAX_LEASE } from '../core/requests.js';
+import type { WaitOptions } from '../core/waiters.js';
+import type { Supply } from './id-cache.js';
 import { checkWaitOptions } from './wait-options.js';
 
 /**

@@ -1,6 +1,6 @@
-import { LeafmintError } from './core/errors.js';
-import type { IdRange } from './core/ranges.js';
-import type { Mode } from './core/requests.js';
+import { LeafmintError } from '../core/errors.js';
+import type { IdRange } from '../core/ranges.js';
+import type { Mode } from '../core/requests.js';
 import type { Origins } from './origins.js';
 import type { Servers } from './servers.js';
 

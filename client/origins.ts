@@ -1,6 +1,6 @@
-import { LeafmintError } from './core/errors.js';
-import type { Mode } from './core/requests.js';
-import type { Origin__Output as Origin } from './generated/leafmint/v1/Origin.js';
+import { LeafmintError } from '../core/errors.js';
+import type { Origin__Output as Origin } from '../core/generated/leafmint/v1/Origin.js';
+import type { Mode } from '../core/requests.js';
 
 /**
  * Checks that all servers draw one mode's IDs from the same stores.

@@ -1,5 +1,5 @@
 import { type ChannelInterface, connectivityState } from '@grpc/grpc-js';
-import { systemClock } from './core/clock.js';
+import { systemClock } from '../core/clock.js';
 
 const LEAST_PATIENCE_MS = 10_000;
 /** A silent peer keeps the socket of every channel that is given up, so renewals thin out as an outage goes on. */

@@ -1,9 +1,9 @@
+import { systemClock } from '../core/clock.js';
+import { LeafmintError } from '../core/errors.js';
+import type { WaitOptions } from '../core/waiters.js';
 import { ConnectionError } from './call-errors.js';
 import type { ConnectionOptions } from './channel.js';
 import { Connection } from './connection.js';
-import { systemClock } from './core/clock.js';
-import { LeafmintError } from './core/errors.js';
-import type { WaitOptions } from './core/waiters.js';
 
 const MAX_ADDRESSES = 1_000;
 /** One try on one server. A frozen server costs this long, once. */

@@ -1,8 +1,8 @@
-import { systemClock } from './core/clock.js';
-import { type IdRange, RangeQueue } from './core/ranges.js';
-import { type Patience, Refiller } from './core/refiller.js';
-import { MAX_BATCH } from './core/requests.js';
-import type { Waiter } from './core/waiters.js';
+import { systemClock } from '../core/clock.js';
+import { type IdRange, RangeQueue } from '../core/ranges.js';
+import { type Patience, Refiller } from '../core/refiller.js';
+import { MAX_BATCH } from '../core/requests.js';
+import type { Waiter } from '../core/waiters.js';
 
 /** A caller waits through an outage for as long as its own timeout allows. */
 export const PATIENCE: Patience = { graceMs: Infinity, maxWaiters: 1_000_000 };

@@ -1,5 +1,5 @@
-import { LeafmintError } from './core/errors.js';
-import { cancelled, MAX_TIMEOUT_MS, type WaitOptions } from './core/waiters.js';
+import { LeafmintError } from '../core/errors.js';
+import { cancelled, MAX_TIMEOUT_MS, type WaitOptions } from '../core/waiters.js';
 
 /** Throws if the options make no sense, or the call is cancelled already. */
 export function checkWaitOptions(options: WaitOptions): void {

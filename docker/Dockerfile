@@ -9,6 +9,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 RUN npm rebuild zookeeper && node -e "require('zookeeper')"
 COPY tsconfig.json ./
 COPY scripts/build.js scripts/
+COPY core core
 COPY client client
 COPY server server
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const WATCHED = ['package.json', 'package-lock.json', 'tsconfig.json', 'client', 'server', 'dist'];
+const WATCHED = ['package.json', 'package-lock.json', 'tsconfig.json', 'core', 'client', 'server', 'dist'];
 const STAMP = join('dist', '.stamp');
 
 function filesOf(path) {

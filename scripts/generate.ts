@@ -5,7 +5,7 @@ import { protoPath as healthProto } from 'grpc-health-check';
 import protobuf from 'protobufjs';
 
 const PROTOS = ['proto/leafmint/v1/ids.proto', 'proto/leafmint/v1/admin.proto'];
-const CLIENT = 'client/generated';
+const CORE = 'core/generated';
 const SERVER = 'server/grpc/generated';
 
 function writeConstant(path: string, name: string, type: string, value: unknown): void {
@@ -24,14 +24,14 @@ function describeFiles(input: string): string[] {
   return files;
 }
 
-for (const directory of [CLIENT, SERVER]) {
+for (const directory of [CORE, SERVER]) {
   rmSync(directory, { recursive: true, force: true });
   mkdirSync(directory, { recursive: true });
 }
 execFileSync('proto-loader-gen-types', [
   ...['--longs=String', '--defaults', '--includeComments', '--grpcLib=@grpc/grpc-js', '--importFileExtension=.js'],
-  `--outDir=${CLIENT}`,
+  `--outDir=${CORE}`,
   ...PROTOS,
 ]);
-writeConstant(`${CLIENT}/schema.ts`, 'schema', 'object', protobuf.loadSync(PROTOS).toJSON());
+writeConstant(`${CORE}/schema.ts`, 'schema', 'object', protobuf.loadSync(PROTOS).toJSON());
 writeConstant(`${SERVER}/descriptors.ts`, 'descriptors', 'string[]', ['proto', healthProto].flatMap(describeFiles));

@@ -28,7 +28,8 @@ const readme = readFileSync('docs/sdk.md', 'utf8')
 
 const staging = mkdtempSync(join(tmpdir(), 'leafmint-client-'));
 try {
-  for (const path of ['dist/client', 'proto', 'LICENSE']) cpSync(path, join(staging, path), { recursive: true });
+  for (const path of ['dist/core', 'dist/client', 'proto', 'LICENSE'])
+    cpSync(path, join(staging, path), { recursive: true });
   writeFileSync(join(staging, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
   writeFileSync(join(staging, 'README.md'), readme);
   execSync(`npm pack --loglevel=warn "${staging}"`, { stdio: 'inherit' });

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import ms from 'ms';
-import { LeafmintError } from '../../client/core/errors.js';
-import { MAX_ID } from '../../client/core/ranges.js';
-import { checkKeyName } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { MAX_ID } from '../../core/ranges.js';
+import { checkKeyName } from '../../core/requests.js';
 
 /** Node's timers overflow a little above this. */
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;

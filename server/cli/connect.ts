@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ConnectionOptions } from '../../client/channel.js';
-import { LeafmintError } from '../../client/core/errors.js';
 import type { Call, Servers } from '../../client/servers.js';
+import { LeafmintError } from '../../core/errors.js';
 import { duration, envOption, readTextFile } from './arguments.js';
 
 const DEFAULT_ADDRESS = '127.0.0.1:7410';

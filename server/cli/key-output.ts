@@ -1,4 +1,4 @@
-import type { Key__Output as Key } from '../../client/generated/leafmint/v1/Key.js';
+import type { Key__Output as Key } from '../../core/generated/leafmint/v1/Key.js';
 import { note, type OutputFlags, printFields, printJson, printJsonArray, printTable } from './output.js';
 
 const HEADINGS = ['KEY', 'KIND', 'STATE', 'RESERVED', 'MAX', 'STEP', 'DESCRIPTION'];

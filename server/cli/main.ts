@@ -6,10 +6,10 @@ import { addDecodeCommand } from './commands/decode.js';
 import { addHealthCommand } from './commands/health.js';
 import { addKeysCommand } from './commands/keys.js';
 import { addNextCommand } from './commands/next.js';
+import { addNodeCommands } from './commands/stores.js';
 import { addUuidCommand } from './commands/uuid.js';
 import { addWorkersCommand } from './commands/workers.js';
 import { fail } from './failure.js';
-import { addNodeCommands } from './node/commands.js';
 import { examples, print } from './output.js';
 
 // Every command is declared on every run, so each loads gRPC, stores and the like only inside its action.

@@ -1,8 +1,8 @@
 import type { handleUnaryCall, Server } from '@grpc/grpc-js';
-import { LeafmintError } from '../../client/core/errors.js';
-import type { AdminServiceHandlers } from '../../client/generated/leafmint/v1/AdminService.js';
-import type { Key } from '../../client/generated/leafmint/v1/Key.js';
-import { AdminService } from '../../client/stubs.js';
+import { LeafmintError } from '../../core/errors.js';
+import type { AdminServiceHandlers } from '../../core/generated/leafmint/v1/AdminService.js';
+import type { Key } from '../../core/generated/leafmint/v1/Key.js';
+import { AdminService } from '../../core/stubs.js';
 import type { KeyRecord } from '../ids/segment/counter-store.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
 import { defectOf } from '../ids/segment/key-rules.js';

@@ -1,8 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import { type handleUnaryCall, type Metadata, type ServerUnaryCall, type StatusObject, status } from '@grpc/grpc-js';
-import { LeafmintError } from '../../client/core/errors.js';
-import type { Mode } from '../../client/core/requests.js';
-import { Mode as WireMode } from '../../client/generated/leafmint/v1/Mode.js';
+import { LeafmintError } from '../../core/errors.js';
+import { Mode as WireMode } from '../../core/generated/leafmint/v1/Mode.js';
+import type { Mode } from '../../core/requests.js';
 import { Hangup } from '../service/hangup.js';
 import type { Service } from '../service/service.js';
 

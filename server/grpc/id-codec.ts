@@ -1,4 +1,4 @@
-import type { IdRange } from '../../client/core/ranges.js';
+import type { IdRange } from '../../core/ranges.js';
 
 // Writes the replies that hold IDs straight from their ranges, several times faster than from an array of IDs.
 

@@ -1,10 +1,10 @@
 import type { Server, ServerUnaryCall } from '@grpc/grpc-js';
-import type { IdRange } from '../../client/core/ranges.js';
-import type { Mode } from '../../client/core/requests.js';
-import type { IdServiceHandlers } from '../../client/generated/leafmint/v1/IdService.js';
-import type { NextIdRequest__Output } from '../../client/generated/leafmint/v1/NextIdRequest.js';
-import type { NextIdsRequest__Output } from '../../client/generated/leafmint/v1/NextIdsRequest.js';
-import { IdService } from '../../client/stubs.js';
+import type { IdServiceHandlers } from '../../core/generated/leafmint/v1/IdService.js';
+import type { NextIdRequest__Output } from '../../core/generated/leafmint/v1/NextIdRequest.js';
+import type { NextIdsRequest__Output } from '../../core/generated/leafmint/v1/NextIdsRequest.js';
+import type { IdRange } from '../../core/ranges.js';
+import type { Mode } from '../../core/requests.js';
+import { IdService } from '../../core/stubs.js';
 import { nextUuids } from '../ids/uuid/generate.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';

@@ -1,7 +1,7 @@
 import type { ServerDuplexStream } from '@grpc/grpc-js';
-import { LeafmintError } from '../../client/core/errors.js';
-import type { IdRange } from '../../client/core/ranges.js';
-import type { StreamIdsRequest__Output } from '../../client/generated/leafmint/v1/StreamIdsRequest.js';
+import { LeafmintError } from '../../core/errors.js';
+import type { StreamIdsRequest__Output } from '../../core/generated/leafmint/v1/StreamIdsRequest.js';
+import type { IdRange } from '../../core/ranges.js';
 import type { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';

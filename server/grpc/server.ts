@@ -1,5 +1,5 @@
 import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from '@grpc/grpc-js';
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 import { addressOf, cannotListen, type Listener, type ListenOptions } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import { addAdminService } from './admin-service.js';

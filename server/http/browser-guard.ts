@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 import type { Access } from '../service/access.js';
 
 const LOOPBACK_HOST = /^(?:127(?:\.\d{1,3}){3}|(?:[\w-]+\.)*localhost\.?|\[::1\])(?::\d+)?$/i;

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { LeafmintError } from '../../client/core/errors.js';
-import type { IdRange } from '../../client/core/ranges.js';
-import { type Mode, quote } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import type { IdRange } from '../../core/ranges.js';
+import { type Mode, quote } from '../../core/requests.js';
 import { decimalLines } from '../ids/decimal-lines.js';
 import { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';

@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import type { ErrorCode, LeafmintError } from '../../client/core/errors.js';
+import type { ErrorCode, LeafmintError } from '../../core/errors.js';
 
 export const PLAIN_TEXT = 'text/plain; charset=utf-8';
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { LeafmintError } from '../../client/core/errors.js';
-import type { Mode } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import type { Mode } from '../../core/requests.js';
 import type { Service } from '../service/service.js';
 import { checkBrowser } from './browser-guard.js';
 import { SEGMENT_ROUTE, SNOWFLAKE_ROUTE, serveIds } from './id-routes.js';

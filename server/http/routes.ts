@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../client/core/errors.js';
-import { quote } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { quote } from '../../core/requests.js';
 import { HEALTH_NAMES, type Service } from '../service/service.js';
 import { type Page, PLAIN_TEXT } from './replies.js';
 

@@ -1,4 +1,4 @@
-import { type IdRange, lastOf } from '../../client/core/ranges.js';
+import { type IdRange, lastOf } from '../../core/ranges.js';
 
 const ZERO = 0x30;
 const NINE = 0x39;

@@ -1,5 +1,5 @@
-import type { LeafmintError } from '../../client/core/errors.js';
-import type { Mode } from '../../client/core/requests.js';
+import type { LeafmintError } from '../../core/errors.js';
+import type { Mode } from '../../core/requests.js';
 
 /** What the allocators tell the log and the metrics. None of these happens once for each ID. */
 export type IdEvent =

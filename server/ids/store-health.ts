@@ -1,5 +1,5 @@
-import type { LeafmintError } from '../../client/core/errors.js';
-import type { Mode } from '../../client/core/requests.js';
+import type { LeafmintError } from '../../core/errors.js';
+import type { Mode } from '../../core/requests.js';
 import type { Report } from './events.js';
 
 /** How the latest routine call to a mode's stores went. It reports changes only, so an outage is logged once. */

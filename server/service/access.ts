@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../client/core/errors.js';
-import { type Mode, quote } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { type Mode, quote } from '../../core/requests.js';
 import { ALL_RIGHTS, DRAW_RIGHTS, type Rights } from './tokens.js';
 
 export interface AccessPolicy {

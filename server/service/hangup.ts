@@ -1,4 +1,4 @@
-import type { Cancellation } from '../../client/core/waiters.js';
+import type { Cancellation } from '../../core/waiters.js';
 
 /**
  * Says that a call's caller is gone. Node's AbortController would cost more than all the rest of a strict call.

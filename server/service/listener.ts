@@ -1,4 +1,4 @@
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 
 export interface ListenOptions {
   host: string;

@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../client/core/errors.js';
-import { MAX_BATCH } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { MAX_BATCH } from '../../core/requests.js';
 
 /** A reply up to this size is no bigger than the bookkeeping of its call, so it is not counted. */
 export const SMALL_REPLY_IDS = 256;

@@ -1,6 +1,6 @@
-import { type ErrorCode, LeafmintError } from '../../client/core/errors.js';
-import type { Mode } from '../../client/core/requests.js';
-import type { Mint } from '../ids/mint.js';
+import { type ErrorCode, LeafmintError } from '../../core/errors.js';
+import type { Mode } from '../../core/requests.js';
+import type { Mint } from '../ids/allocators.js';
 import type { Layout } from '../ids/snowflake/layout.js';
 import type { Access } from './access.js';
 import { ReplyBudget } from './reply-budget.js';

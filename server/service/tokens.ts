@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../client/core/errors.js';
-import { isKeyName, type Mode } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { isKeyName, type Mode } from '../../core/requests.js';
 
 const MIN_TOKEN_LENGTH = 16;
 const MAX_TOKEN_LENGTH = 4_096;

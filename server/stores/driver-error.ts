@@ -1,4 +1,4 @@
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 
 /**
  * A driver's error as one line. It is not kept as the cause, since drivers attach the statement, which can hold a

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { LeafmintError } from '../../client/core/errors.js';
-import { quote } from '../../client/core/requests.js';
+import { LeafmintError } from '../../core/errors.js';
+import { quote } from '../../core/requests.js';
 import { STORE_ID_FACT } from './names.js';
 import type { Facts } from './store.js';
 

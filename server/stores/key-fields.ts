@@ -1,4 +1,4 @@
-import { MAX_ID } from '../../client/core/ranges.js';
+import { MAX_ID } from '../../core/ranges.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/counter-store.js';
 
 /** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql. */

@@ -1,4 +1,4 @@
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 import { STORE_DEADLINE_MS } from './store.js';
 
 const MAX_WAITING_CALLS = 20_000;

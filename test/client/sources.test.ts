@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { MAX_ID } from '../../client/core/ranges.js';
 import type { CreateKeyRequest } from '../../client/index.js';
+import { MAX_ID } from '../../core/ranges.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { type LeafmintServer, startServer } from '../support/leafmint.js';

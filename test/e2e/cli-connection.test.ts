@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { type handleUnaryCall, Server, ServerCredentials } from '@grpc/grpc-js';
 import { HealthImplementation } from 'grpc-health-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { AdminService } from '../../client/stubs.js';
+import { AdminService } from '../../core/stubs.js';
 import { run } from '../support/child.js';
 import { runCli } from '../support/leafmint.js';
 import { LOOPBACK } from '../support/ports.js';

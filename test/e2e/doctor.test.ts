@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
-import { checkCertificates } from '../../server/cli/doctor/host.js';
-import type { ServeFlags } from '../../server/cli/node/serve-flags.js';
+import type { ServeFlags } from '../../server/cli/serve-flags.js';
+import { checkCertificates } from '../../server/doctor/host.js';
 import { readSchema } from '../../server/stores/mysql/schema.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
 import { Nodes } from '../../server/stores/zookeeper/nodes.js';

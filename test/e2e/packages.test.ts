@@ -161,7 +161,7 @@ describe('installed elsewhere', { timeout: INSTALL_TIMEOUT_MS }, () => {
     const installed = join(project, 'node_modules/leafmint-client');
     const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
     expect(Object.keys({ ...dependencies, ...optionalDependencies })).toEqual(['@grpc/grpc-js', '@grpc/proto-loader']);
-    expect(readdirSync(join(installed, 'dist'))).toEqual(['client']);
+    expect(readdirSync(join(installed, 'dist'))).toEqual(['client', 'core']);
 
     const { env } = await serve(['dist/server/cli/main.js', 'serve'], clone);
     await expectSdkWorks(project, 'leafmint-client', env);

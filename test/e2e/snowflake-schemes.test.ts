@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { fromAddress, fromHostname, fromMac } from '../../server/cli/node/fixed-worker.js';
+import { fromAddress, fromHostname, fromMac } from '../../server/app/fixed-worker.js';
 import { clientOf, repeatsIn, serverForTest } from '../client/fixtures.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { runCli } from '../support/leafmint.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { countOf, type IdRange, lastOf } from '../../client/core/ranges.js';
 import type { ErrorCode, LeafmintError } from '../../client/index.js';
+import { countOf, type IdRange, lastOf } from '../../core/ranges.js';
 import { eventually } from '../support/eventually.js';
 
 const PAUSE_MS = 30;

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test as plainTest, vi } from 'vitest';
-import { countOf, type IdRange } from '../../client/core/ranges.js';
-import type { Mode } from '../../client/core/requests.js';
 import { Connection, type CreateKeyRequest, LeafmintClient, Mode as WireMode } from '../../client/index.js';
+import { countOf, type IdRange } from '../../core/ranges.js';
+import type { Mode } from '../../core/requests.js';
 import { Layout, PRESETS } from '../../server/ids/snowflake/layout.js';
 import type { Daemon } from '../support/daemon.js';
 import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';

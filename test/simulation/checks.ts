@@ -1,4 +1,4 @@
-import { type IdRange, lastOf } from '../../client/core/ranges.js';
+import { type IdRange, lastOf } from '../../core/ranges.js';
 
 export const LEAST_DRAWS = 20;
 

@@ -1,6 +1,6 @@
-import { LeafmintError } from '../../client/core/errors.js';
-import { countOf, type IdRange } from '../../client/core/ranges.js';
-import type { IdRequest, Mint } from '../../server/ids/mint.js';
+import { LeafmintError } from '../../core/errors.js';
+import { countOf, type IdRange } from '../../core/ranges.js';
+import type { IdRequest, Mint } from '../../server/ids/allocators.js';
 import { type Draw, LEAST_DRAWS, Violation } from './checks.js';
 import { type Host, LATEST_WRITE_MS, PAUSES_MS, Process } from './process.js';
 import type { World } from './world.js';

@@ -1,4 +1,4 @@
-import { LeafmintError } from '../../client/core/errors.js';
+import { LeafmintError } from '../../core/errors.js';
 import type { CounterStore, KeyChanges, KeyRecord } from '../../server/ids/segment/counter-store.js';
 import type { Mark, Witness } from '../../server/ids/segment/witness.js';
 import type { ListedSlot, Slot, SlotState, SlotStore } from '../../server/ids/snowflake/slot-store.js';

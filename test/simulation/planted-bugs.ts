@@ -1,7 +1,7 @@
-import { RangeQueue } from '../../client/core/ranges.js';
+import { RangeQueue } from '../../core/ranges.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
 import { Segments } from '../../server/ids/segment/segments.js';
-import { StrictSupply } from '../../server/ids/segment/strict-supply.js';
+import { StrictSupply } from '../../server/ids/segment/strict-allocator.js';
 import { Reservation, type ReservationOptions } from '../../server/ids/snowflake/reservation.js';
 import type { SlotStore } from '../../server/ids/snowflake/slot-store.js';
 import type { Kind } from './checks.js';

@@ -1,5 +1,5 @@
-import type { Clock } from '../../client/core/clock.js';
-import { LeafmintError } from '../../client/core/errors.js';
+import type { Clock } from '../../core/clock.js';
+import { LeafmintError } from '../../core/errors.js';
 import type { World } from './world.js';
 
 const STORE_TIMEOUT_MS = 2_000;

@@ -1,6 +1,6 @@
-import { sleep } from '../../client/core/clock.js';
-import { MAX_ID } from '../../client/core/ranges.js';
-import { Mint } from '../../server/ids/mint.js';
+import { sleep } from '../../core/clock.js';
+import { MAX_ID } from '../../core/ranges.js';
+import { Mint } from '../../server/ids/allocators.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
 import type { KeyAdmin } from '../../server/ids/segment/key-admin.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';

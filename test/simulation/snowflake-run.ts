@@ -1,6 +1,6 @@
-import { sleep } from '../../client/core/clock.js';
-import { lastOf } from '../../client/core/ranges.js';
-import { Mint } from '../../server/ids/mint.js';
+import { sleep } from '../../core/clock.js';
+import { lastOf } from '../../core/ranges.js';
+import { Mint } from '../../server/ids/allocators.js';
 import type { WorkerRange } from '../../server/ids/snowflake/choose-slot.js';
 import { MAX_SKEW_MS } from '../../server/ids/snowflake/generator-clock.js';
 import { Layout, type LayoutSpec, PRESETS } from '../../server/ids/snowflake/layout.js';

@@ -1,6 +1,6 @@
-import { type IdRange, idsOf } from '../../client/core/ranges.js';
+import { type IdRange, idsOf } from '../../core/ranges.js';
+import { Mint } from '../../server/ids/allocators.js';
 import type { IdEvent } from '../../server/ids/events.js';
-import { Mint } from '../../server/ids/mint.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
 import { Segments } from '../../server/ids/segment/segments.js';
 import { WitnessedLedger } from '../../server/ids/segment/witnessed-ledger.js';

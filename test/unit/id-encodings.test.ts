@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type IdRange, MAX_ID } from '../../client/core/ranges.js';
-import { IdService } from '../../client/stubs.js';
+import { type IdRange, MAX_ID } from '../../core/ranges.js';
+import { IdService } from '../../core/stubs.js';
 import { encodeId, encodeIds } from '../../server/grpc/id-codec.js';
 import { decimalLines } from '../../server/ids/decimal-lines.js';
 

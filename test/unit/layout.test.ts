@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_ID } from '../../client/core/ranges.js';
+import { MAX_ID } from '../../core/ranges.js';
 import { Layout, PRESETS } from '../../server/ids/snowflake/layout.js';
 
 const layouts = fc

@@ -1,7 +1,7 @@
 import { FF1 } from '@noble/ciphers/ff1.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_ID } from '../../client/core/ranges.js';
+import { MAX_ID } from '../../core/ranges.js';
 import { MIN_DOMAIN, Permutation } from '../../server/ids/segment/permutation.js';
 
 const secret = '000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { countOf, type IdRange, idsOf, lastOf, MAX_ID, RangeQueue } from '../../client/core/ranges.js';
+import { countOf, type IdRange, idsOf, lastOf, MAX_ID, RangeQueue } from '../../core/ranges.js';
 
 const boundary = fc.constantFrom(100n, 2n ** 32n, 2n ** 53n, MAX_ID - 40n);
 const range = fc

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { sleep } from '../../client/core/clock.js';
-import { LeafmintError } from '../../client/core/errors.js';
-import { Refiller } from '../../client/core/refiller.js';
+import { sleep } from '../../core/clock.js';
+import { LeafmintError } from '../../core/errors.js';
+import { Refiller } from '../../core/refiller.js';
 import { ManualClock } from '../client/manual-clock.js';
 
 const DOWN = new LeafmintError('UNAVAILABLE', 'the store is down');

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { countOf, lastOf } from '../../client/core/ranges.js';
+import { countOf, lastOf } from '../../core/ranges.js';
 import { PRESETS } from '../../server/ids/snowflake/layout.js';
 import { FIXED_TERMS } from '../../server/ids/snowflake/reservation.js';
 import { Rig } from './allocator-rig.js';

@@ -1,7 +1,7 @@
 import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
-import { LeafmintError } from '../../client/core/errors.js';
-import { Waiters } from '../../client/core/waiters.js';
+import { LeafmintError } from '../../core/errors.js';
+import { Waiters } from '../../core/waiters.js';
 import { ManualClock } from '../client/manual-clock.js';
 
 const codeOf = (call: Promise<unknown>) => call.catch((error) => error.code);

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KeyFigures } from '../../server/http/watch/key-figures.js';
-import { Pacer } from '../../server/http/watch/pacer.js';
-import { Ranking } from '../../server/http/watch/ranking.js';
-import { Interval, Rate } from '../../server/http/watch/rate.js';
 import type { ActiveKey } from '../../server/ids/segment/active-key.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
 import { refusalOf } from '../../server/ids/segment/key-rules.js';
+import { KeyFigures } from '../../server/monitoring/key-figures.js';
+import { Pacer } from '../../server/monitoring/pacer.js';
+import { Ranking } from '../../server/monitoring/ranking.js';
+import { Interval, Rate } from '../../server/monitoring/rate.js';
 
 const record = (changes: Partial<KeyRecord>): KeyRecord => ({
   ...DEFAULT_SETTINGS,

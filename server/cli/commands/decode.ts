@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { MAX_ID } from '../../../client/core/ranges.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
 import { type DecodedId, Layout, PRESETS } from '../../ids/snowflake/layout.js';
 import { decodeUuid, uuidBytes } from '../../ids/uuid/decode.js';
 import { bigInteger, oneOf } from '../arguments.js';

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { quote } from '../../../client/core/requests.js';
-import type { Key__Output as Key } from '../../../client/generated/leafmint/v1/Key.js';
 import type { Servers } from '../../../client/servers.js';
+import { LeafmintError } from '../../../core/errors.js';
+import type { Key__Output as Key } from '../../../core/generated/leafmint/v1/Key.js';
+import { quote } from '../../../core/requests.js';
 import { bigInteger, keyName } from '../arguments.js';
 import { addConnectionOptions, ask, type ConnectionFlags, withServers } from '../connect.js';
 import { printKey, printKeyList } from '../key-output.js';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { countOf } from '../../../client/core/ranges.js';
-import { MAX_BATCH } from '../../../client/core/requests.js';
 import { Leases } from '../../../client/leases.js';
 import { Origins } from '../../../client/origins.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { countOf } from '../../../core/ranges.js';
+import { MAX_BATCH } from '../../../core/requests.js';
 import { decimalLines } from '../../ids/decimal-lines.js';
 import { keyName, wholeNumber } from '../arguments.js';
 import { addConnectionOptions, type ConnectionFlags, withServers } from '../connect.js';

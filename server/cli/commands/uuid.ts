@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import { wholeNumber } from '../arguments.js';
 import { examples, type OutputFlags, print, printJsonArray } from '../output.js';
 

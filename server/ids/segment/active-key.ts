@@ -1,10 +1,10 @@
-import type { Clock } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { countOf, type IdRange, lastOf } from '../../../client/core/ranges.js';
-import { quote } from '../../../client/core/requests.js';
-import type { WaitOptions } from '../../../client/core/waiters.js';
+import type { Clock } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { countOf, type IdRange, lastOf } from '../../../core/ranges.js';
+import { quote } from '../../../core/requests.js';
+import type { WaitOptions } from '../../../core/waiters.js';
+import type { LeaseOptions, Supply } from '../allocator.js';
 import type { Report } from '../events.js';
-import type { LeaseOptions, Supply } from '../supply.js';
 import type { KeyRecord } from './counter-store.js';
 import type { KeyReader } from './key-reader.js';
 import { formOf, keyNotFound, keyRefused, leftOf, refusalOf, withinBounds } from './key-rules.js';

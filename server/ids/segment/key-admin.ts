@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { MAX_ID } from '../../../client/core/ranges.js';
-import { checkKeyName, quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
+import { checkKeyName, quote } from '../../../core/requests.js';
 import type { CounterStore } from './counter-store.js';
 import { DEFAULT_SETTINGS, type KeyChanges, type KeyRecord } from './counter-store.js';
 import { MAX_NAMES_PER_READ } from './key-reader.js';

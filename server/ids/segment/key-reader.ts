@@ -1,8 +1,8 @@
-import { type Clock, sleep } from '../../../client/core/clock.js';
-import type { LeafmintError } from '../../../client/core/errors.js';
-import { Refiller } from '../../../client/core/refiller.js';
-import type { Waiter, WaitOptions } from '../../../client/core/waiters.js';
-import { PATIENCE } from '../supply.js';
+import { type Clock, sleep } from '../../../core/clock.js';
+import type { LeafmintError } from '../../../core/errors.js';
+import { Refiller } from '../../../core/refiller.js';
+import type { Waiter, WaitOptions } from '../../../core/waiters.js';
+import { PATIENCE } from '../allocator.js';
 import type { CounterStore, KeyRecord } from './counter-store.js';
 
 export const MAX_NAMES_PER_READ = 1_000;

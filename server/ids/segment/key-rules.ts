@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { type IdRange, lastOf } from '../../../client/core/ranges.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { type IdRange, lastOf } from '../../../core/ranges.js';
+import { quote } from '../../../core/requests.js';
 import type { KeyRecord, KeySettings } from './counter-store.js';
 import { MIN_DOMAIN } from './permutation.js';
 

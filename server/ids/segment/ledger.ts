@@ -1,4 +1,4 @@
-import type { IdRange } from '../../../client/core/ranges.js';
+import type { IdRange } from '../../../core/ranges.js';
 import type { KeyRecord } from './counter-store.js';
 
 /** The stores behind the counters, together with the guard against a counter that goes back. */

@@ -1,4 +1,4 @@
-import { type IdRange, lastOf } from '../../../client/core/ranges.js';
+import { type IdRange, lastOf } from '../../../core/ranges.js';
 import type { Report } from '../events.js';
 import type { CounterStore, KeyRecord } from './counter-store.js';
 import { floorOf } from './key-rules.js';

@@ -1,6 +1,6 @@
 import { FF1 } from '@noble/ciphers/ff1.js';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { MAX_ID } from '../../../client/core/ranges.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
 import type { ScrambleSettings } from './counter-store.js';
 
 /** NIST SP 800-38G Rev. 1 allows FF1 no smaller domain, since its outputs could then be worked out. */

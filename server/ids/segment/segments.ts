@@ -1,20 +1,20 @@
-import type { Clock } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { checkKeyName } from '../../../client/core/requests.js';
-import type { WaitOptions } from '../../../client/core/waiters.js';
+import type { Clock } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { checkKeyName } from '../../../core/requests.js';
+import type { WaitOptions } from '../../../core/waiters.js';
+import { PATIENCE } from '../allocator.js';
 import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
-import { PATIENCE } from '../supply.js';
 import { ActiveKey, type KeyContext, type KeySupply } from './active-key.js';
-import { BufferedSupply, FetchPolicy } from './buffered-supply.js';
+import { BufferedSupply, FetchPolicy } from './buffered-allocator.js';
 import type { CounterStore } from './counter-store.js';
 import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
 import type { Ledger } from './ledger.js';
 import { Permutation } from './permutation.js';
-import { ScrambledSupply, Slicer } from './scrambled-supply.js';
-import { StrictSupply } from './strict-supply.js';
+import { ScrambledSupply, Slicer } from './scrambled-allocator.js';
+import { StrictSupply } from './strict-allocator.js';
 
 export const MAX_ACTIVE_KEYS = 1_000_000;
 const POLL_EVERY_MS = 2_000;

@@ -1,7 +1,7 @@
-import { type Clock, sleep } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { type IdRange, lastOf } from '../../../client/core/ranges.js';
-import { quote } from '../../../client/core/requests.js';
+import { type Clock, sleep } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { type IdRange, lastOf } from '../../../core/ranges.js';
+import { quote } from '../../../core/requests.js';
 import type { Report } from '../events.js';
 import type { CounterStore, KeyRecord } from './counter-store.js';
 import { floorOf, formOf, keyRefused } from './key-rules.js';

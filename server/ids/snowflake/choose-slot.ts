@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../../client/core/errors.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { quote } from '../../../core/requests.js';
 import type { ListedSlot, Slot, SlotStore } from './slot-store.js';
 
 /** The worker IDs that a node may take, both ends included. */

@@ -1,5 +1,5 @@
-import type { Clock } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
+import type { Clock } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { Report } from '../events.js';
 
 /** A wall clock further than this from the store's is wrong. */

@@ -1,4 +1,4 @@
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 
 /** From the top bit down, an ID holds its time, datacenter, worker and sequence. */
 export interface LayoutSpec {

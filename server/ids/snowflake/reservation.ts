@@ -1,6 +1,6 @@
-import { Backoff } from '../../../client/core/backoff.js';
-import { type Clock, sleep } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { Backoff } from '../../../core/backoff.js';
+import { type Clock, sleep } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
 import { chooseSlot, type WorkerRange } from './choose-slot.js';

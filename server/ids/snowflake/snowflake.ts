@@ -1,8 +1,8 @@
-import type { Clock } from '../../../client/core/clock.js';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { countOf, type IdRange } from '../../../client/core/ranges.js';
-import { Waiters, type WaitOptions } from '../../../client/core/waiters.js';
-import { PATIENCE, type Supply } from '../supply.js';
+import type { Clock } from '../../../core/clock.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { countOf, type IdRange } from '../../../core/ranges.js';
+import { Waiters, type WaitOptions } from '../../../core/waiters.js';
+import { PATIENCE, type Supply } from '../allocator.js';
 import type { Layout } from './layout.js';
 import { MAX_LEAD_MS, type Reservation } from './reservation.js';
 

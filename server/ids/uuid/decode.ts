@@ -1,5 +1,5 @@
-import { LeafmintError } from '../../../client/core/errors.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { quote } from '../../../core/requests.js';
 
 /** Version 2's domains, in the order of their numbers. */
 export const DCE_DOMAINS = ['person', 'group', 'org'];

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { v3, v4, v5, v7 } from 'uuid';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { checkCount, quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { checkCount, quote } from '../../../core/requests.js';
 import { holdClockSequence } from './clock-sequence.js';
 import { DCE_DOMAINS, uuidBytes } from './decode.js';
 import { macAddress } from './mac.js';

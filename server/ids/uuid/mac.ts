@@ -1,5 +1,5 @@
 import { networkInterfaces } from 'node:os';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 
 /** The six bytes of this host's first real MAC address. */
 export function macAddress(): Uint8Array {

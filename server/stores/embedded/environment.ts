@@ -1,7 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Database, type Key, open, type RootDatabase } from 'lmdb';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import { checkRoom, withDeadline } from '../limits.js';
 import { EMBEDDED_FILE } from '../names.js';

@@ -1,8 +1,8 @@
 import { connect } from 'node:net';
 import { createConnection } from 'mysql2';
 import type { Connection, RowDataPacket } from 'mysql2/promise';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { quote } from '../../../core/requests.js';
 import type { Link } from '../pool.js';
 import { parseStoreUrl, type StoreUrl } from '../store-url.js';
 

@@ -1,7 +1,7 @@
 import { escape as literal } from 'mysql2';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { MAX_ID } from '../../../client/core/ranges.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
+import { quote } from '../../../core/requests.js';
 import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
 import { fromFields, type KeyFields, toFields } from '../key-fields.js';
 import { type Database, errnoOf, type Session } from './database.js';

@@ -1,5 +1,5 @@
 import type { Connection, ResultSetHeader, RowDataPacket } from 'mysql2/promise';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import { Pool } from '../pool.js';
 import { type MysqlOptions, openConnection, targetOf } from './connection.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { escape as literal } from 'mysql2';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { MAX_ID } from '../../../client/core/ranges.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
 import type { MysqlOptions } from './connection.js';
 import { Database, type Row } from './database.js';
 import { readEngines } from './schema.js';

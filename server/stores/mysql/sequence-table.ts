@@ -1,5 +1,5 @@
 import { escape as literal } from 'mysql2';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { Database, Row } from './database.js';
 
 const COLUMNS = `SELECT LOWER(column_name) AS name, data_type AS type, character_set_name AS charset,

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { Redis, ReplyError } from 'ioredis';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import { type Link, Pool } from '../pool.js';
 import { parseStoreUrl, type StoreUrl } from '../store-url.js';

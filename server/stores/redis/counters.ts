@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { LeafmintError } from '../../../client/core/errors.js';
-import { quote } from '../../../client/core/requests.js';
+import { LeafmintError } from '../../../core/errors.js';
+import { quote } from '../../../core/requests.js';
 import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
 import { fromFields, toFields } from '../key-fields.js';
 import type { Pool } from '../pool.js';

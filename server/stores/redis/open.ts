@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import { identify } from '../format.js';
 import { REDIS_FACTS } from '../names.js';
 import type { Pool } from '../pool.js';

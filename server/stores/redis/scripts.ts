@@ -1,4 +1,4 @@
-import { MAX_ID } from '../../../client/core/ranges.js';
+import { MAX_ID } from '../../../core/ranges.js';
 
 // Lua's numbers are doubles, so counters stay decimal texts here, and only Redis itself adds to them.
 const DECIMALS = `

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, isIPv6 } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { ZooKeeperAddress } from './address.js';
 import { CONNECTED, loadNative, type NativeClient } from './native.js';
 

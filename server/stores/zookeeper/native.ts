@@ -1,6 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 
 export interface Stat {
   version: number;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { Facts } from '../store.js';
 import { type Nodes, parseNode } from './nodes.js';
 import { CLOCK, TreeClock } from './tree-clock.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { LeafmintError } from '../../../client/core/errors.js';
+import { LeafmintError } from '../../../core/errors.js';
 import type { Mark, Witness } from '../../ids/segment/witness.js';
 import { Flag } from './native.js';
 import { type Nodes, parseNode } from './nodes.js';

@@ -1,0 +1,186 @@
+// Original file: proto/leafmint/v1/admin.proto
+
+import type * as grpc from '@grpc/grpc-js'
+import type { MethodDefinition } from '@grpc/proto-loader'
+import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyRequest__Output as _leafmint_v1_AdvanceKeyRequest__Output } from './AdvanceKeyRequest.js';
+import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from './AdvanceKeyResponse.js';
+import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from './CreateKeyRequest.js';
+import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from './CreateKeyResponse.js';
+import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from './GetKeyRequest.js';
+import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from './GetKeyResponse.js';
+import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from './ListKeysRequest.js';
+import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from './ListKeysResponse.js';
+import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from './ListWorkersRequest.js';
+import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from './ListWorkersResponse.js';
+import type { UnscrambleRequest as _leafmint_v1_UnscrambleRequest, UnscrambleRequest__Output as _leafmint_v1_UnscrambleRequest__Output } from './UnscrambleRequest.js';
+import type { UnscrambleResponse as _leafmint_v1_UnscrambleResponse, UnscrambleResponse__Output as _leafmint_v1_UnscrambleResponse__Output } from './UnscrambleResponse.js';
+import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyRequest__Output as _leafmint_v1_UpdateKeyRequest__Output } from './UpdateKeyRequest.js';
+import type { UpdateKeyResponse as _leafmint_v1_UpdateKeyResponse, UpdateKeyResponse__Output as _leafmint_v1_UpdateKeyResponse__Output } from './UpdateKeyResponse.js';
+
+/**
+ * Manages keys and shows Snowflake workers. A change reaches every server within 5 seconds;
+ * IDs that clients have already leased are not recalled.
+ * 
+ * There is no call to delete a key, because a key created again would repeat its IDs. Disable it instead.
+ */
+export interface AdminServiceClient extends grpc.Client {
+  /**
+   * Moves a counter forward, never back. This also lifts a halt.
+   */
+  AdvanceKey(argument: _leafmint_v1_AdvanceKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  AdvanceKey(argument: _leafmint_v1_AdvanceKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  AdvanceKey(argument: _leafmint_v1_AdvanceKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  AdvanceKey(argument: _leafmint_v1_AdvanceKeyRequest, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Moves a counter forward, never back. This also lifts a halt.
+   */
+  advanceKey(argument: _leafmint_v1_AdvanceKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  advanceKey(argument: _leafmint_v1_AdvanceKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  advanceKey(argument: _leafmint_v1_AdvanceKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  advanceKey(argument: _leafmint_v1_AdvanceKeyRequest, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Creates a key, or fails with ALREADY_EXISTS.
+   */
+  CreateKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  CreateKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  CreateKey(argument: _leafmint_v1_CreateKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  CreateKey(argument: _leafmint_v1_CreateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Creates a key, or fails with ALREADY_EXISTS.
+   */
+  createKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  createKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  createKey(argument: _leafmint_v1_CreateKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  createKey(argument: _leafmint_v1_CreateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Returns one key, or fails with NOT_FOUND.
+   */
+  GetKey(argument: _leafmint_v1_GetKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  GetKey(argument: _leafmint_v1_GetKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  GetKey(argument: _leafmint_v1_GetKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  GetKey(argument: _leafmint_v1_GetKeyRequest, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns one key, or fails with NOT_FOUND.
+   */
+  getKey(argument: _leafmint_v1_GetKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  getKey(argument: _leafmint_v1_GetKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  getKey(argument: _leafmint_v1_GetKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  getKey(argument: _leafmint_v1_GetKeyRequest, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Returns the keys, a page at a time.
+   */
+  ListKeys(argument: _leafmint_v1_ListKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  ListKeys(argument: _leafmint_v1_ListKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  ListKeys(argument: _leafmint_v1_ListKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  ListKeys(argument: _leafmint_v1_ListKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns the keys, a page at a time.
+   */
+  listKeys(argument: _leafmint_v1_ListKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  listKeys(argument: _leafmint_v1_ListKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  listKeys(argument: _leafmint_v1_ListKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  listKeys(argument: _leafmint_v1_ListKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Returns every Snowflake worker ID that has been used.
+   */
+  ListWorkers(argument: _leafmint_v1_ListWorkersRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  ListWorkers(argument: _leafmint_v1_ListWorkersRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  ListWorkers(argument: _leafmint_v1_ListWorkersRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  ListWorkers(argument: _leafmint_v1_ListWorkersRequest, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns every Snowflake worker ID that has been used.
+   */
+  listWorkers(argument: _leafmint_v1_ListWorkersRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  listWorkers(argument: _leafmint_v1_ListWorkersRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  listWorkers(argument: _leafmint_v1_ListWorkersRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  listWorkers(argument: _leafmint_v1_ListWorkersRequest, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Maps an ID of a scrambled key back to the counter value behind it.
+   */
+  Unscramble(argument: _leafmint_v1_UnscrambleRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  Unscramble(argument: _leafmint_v1_UnscrambleRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  Unscramble(argument: _leafmint_v1_UnscrambleRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  Unscramble(argument: _leafmint_v1_UnscrambleRequest, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Maps an ID of a scrambled key back to the counter value behind it.
+   */
+  unscramble(argument: _leafmint_v1_UnscrambleRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  unscramble(argument: _leafmint_v1_UnscrambleRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  unscramble(argument: _leafmint_v1_UnscrambleRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  unscramble(argument: _leafmint_v1_UnscrambleRequest, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Changes the fields that the request sets.
+   */
+  UpdateKey(argument: _leafmint_v1_UpdateKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  UpdateKey(argument: _leafmint_v1_UpdateKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  UpdateKey(argument: _leafmint_v1_UpdateKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  UpdateKey(argument: _leafmint_v1_UpdateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Changes the fields that the request sets.
+   */
+  updateKey(argument: _leafmint_v1_UpdateKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  updateKey(argument: _leafmint_v1_UpdateKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  updateKey(argument: _leafmint_v1_UpdateKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  updateKey(argument: _leafmint_v1_UpdateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_UpdateKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+}
+
+/**
+ * Manages keys and shows Snowflake workers. A change reaches every server within 5 seconds;
+ * IDs that clients have already leased are not recalled.
+ * 
+ * There is no call to delete a key, because a key created again would repeat its IDs. Disable it instead.
+ */
+export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation {
+  /**
+   * Moves a counter forward, never back. This also lifts a halt.
+   */
+  AdvanceKey: grpc.handleUnaryCall<_leafmint_v1_AdvanceKeyRequest__Output, _leafmint_v1_AdvanceKeyResponse>;
+  
+  /**
+   * Creates a key, or fails with ALREADY_EXISTS.
+   */
+  CreateKey: grpc.handleUnaryCall<_leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse>;
+  
+  /**
+   * Returns one key, or fails with NOT_FOUND.
+   */
+  GetKey: grpc.handleUnaryCall<_leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse>;
+  
+  /**
+   * Returns the keys, a page at a time.
+   */
+  ListKeys: grpc.handleUnaryCall<_leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse>;
+  
+  /**
+   * Returns every Snowflake worker ID that has been used.
+   */
+  ListWorkers: grpc.handleUnaryCall<_leafmint_v1_ListWorkersRequest__Output, _leafmint_v1_ListWorkersResponse>;
+  
+  /**
+   * Maps an ID of a scrambled key back to the counter value behind it.
+   */
+  Unscramble: grpc.handleUnaryCall<_leafmint_v1_UnscrambleRequest__Output, _leafmint_v1_UnscrambleResponse>;
+  
+  /**
+   * Changes the fields that the request sets.
+   */
+  UpdateKey: grpc.handleUnaryCall<_leafmint_v1_UpdateKeyRequest__Output, _leafmint_v1_UpdateKeyResponse>;
+  
+}
+
+export interface AdminServiceDefinition extends grpc.ServiceDefinition {
+  AdvanceKey: MethodDefinition<_leafmint_v1_AdvanceKeyRequest, _leafmint_v1_AdvanceKeyResponse, _leafmint_v1_AdvanceKeyRequest__Output, _leafmint_v1_AdvanceKeyResponse__Output>
+  CreateKey: MethodDefinition<_leafmint_v1_CreateKeyRequest, _leafmint_v1_CreateKeyResponse, _leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse__Output>
+  GetKey: MethodDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse__Output>
+  ListKeys: MethodDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse__Output>
+  ListWorkers: MethodDefinition<_leafmint_v1_ListWorkersRequest, _leafmint_v1_ListWorkersResponse, _leafmint_v1_ListWorkersRequest__Output, _leafmint_v1_ListWorkersResponse__Output>
+  Unscramble: MethodDefinition<_leafmint_v1_UnscrambleRequest, _leafmint_v1_UnscrambleResponse, _leafmint_v1_UnscrambleRequest__Output, _leafmint_v1_UnscrambleResponse__Output>
+  UpdateKey: MethodDefinition<_leafmint_v1_UpdateKeyRequest, _leafmint_v1_UpdateKeyResponse, _leafmint_v1_UpdateKeyRequest__Output, _leafmint_v1_UpdateKeyResponse__Output>
+}

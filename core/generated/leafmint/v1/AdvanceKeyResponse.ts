@@ -1,0 +1,11 @@
+// Original file: proto/leafmint/v1/admin.proto
+
+import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from './Key.js';
+
+export interface AdvanceKeyResponse {
+  'key'?: (_leafmint_v1_Key | null);
+}
+
+export interface AdvanceKeyResponse__Output {
+  'key': (_leafmint_v1_Key__Output | null);
+}

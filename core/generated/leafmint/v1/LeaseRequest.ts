@@ -1,0 +1,32 @@
+// Original file: proto/leafmint/v1/ids.proto
+
+import type { Mode as _leafmint_v1_Mode, Mode__Output as _leafmint_v1_Mode__Output } from './Mode.js';
+import type { Long } from '@grpc/proto-loader';
+
+export interface LeaseRequest {
+  'mode'?: (_leafmint_v1_Mode);
+  'appkey'?: (string);
+  /**
+   * The most IDs wanted: 1 to 100,000,000.
+   */
+  'count'?: (number | string | Long);
+  /**
+   * Set this when every ID goes to a caller that is already waiting.
+   * Without it a strict key leases one ID, since a stored ID would break that key's order.
+   */
+  'immediate'?: (boolean);
+}
+
+export interface LeaseRequest__Output {
+  'mode': (_leafmint_v1_Mode__Output);
+  'appkey': (string);
+  /**
+   * The most IDs wanted: 1 to 100,000,000.
+   */
+  'count': (string);
+  /**
+   * Set this when every ID goes to a caller that is already waiting.
+   * Without it a strict key leases one ID, since a stored ID would break that key's order.
+   */
+  'immediate': (boolean);
+}

@@ -1,0 +1,22 @@
+// Original file: proto/leafmint/v1/ids.proto
+
+import type { Mode as _leafmint_v1_Mode, Mode__Output as _leafmint_v1_Mode__Output } from './Mode.js';
+import type { Long } from '@grpc/proto-loader';
+
+export interface NextIdsRequest {
+  'mode'?: (_leafmint_v1_Mode);
+  'appkey'?: (string);
+  /**
+   * 1 to 100,000; for a scrambled key, 1 to 1,000.
+   */
+  'count'?: (number | string | Long);
+}
+
+export interface NextIdsRequest__Output {
+  'mode': (_leafmint_v1_Mode__Output);
+  'appkey': (string);
+  /**
+   * 1 to 100,000; for a scrambled key, 1 to 1,000.
+   */
+  'count': (string);
+}

@@ -1,0 +1,118 @@
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { LeafmintError } from '../../core/errors.js';
+import type { ServeFlags } from '../cli/serve-flags.js';
+import { listenGrpc } from '../grpc/server.js';
+import { listenHttp } from '../http/server.js';
+import type { Segments } from '../ids/segment/segments.js';
+import { Access } from '../service/access.js';
+import { addressOf, type Listener } from '../service/listener.js';
+import type { Service } from '../service/service.js';
+import { readAccessPolicy, readTls } from './access-settings.js';
+import { assemble } from './assemble.js';
+import { lockWorker } from './fixed-worker.js';
+import { greet } from './greeting.js';
+import { Log } from './log.js';
+import { openStores } from './open-stores.js';
+import { shutDown, stopOnSignals } from './shutdown.js';
+import { readStoreSettings } from './store-settings.js';
+
+const WARM_RETRY_MS = 1_000;
+
+/** Starts a node. It resolves once the node listens, and the node then runs until a signal stops it. */
+export async function serve(flags: ServeFlags): Promise<void> {
+  // V8 would let garbage grow to four times the live heap. docs/performance.md says what this limit costs.
+  setFlagsFromString('--heap-growing-percent=80');
+  const settings = readStoreSettings(flags);
+  const policy = await readAccessPolicy(flags);
+  const access = new Access(policy);
+  const shared = { tls: readTls(flags), maxConnectionAgeMs: flags.maxConnectionAge };
+  const log = new Log(flags.logLevel);
+  // On a terminal SIGHUP means that it has closed, so there it still ends the server.
+  if (!log.forPeople) process.on('SIGHUP', () => void reloadTokens(flags, access, log));
+  const fixed = settings.workers?.fixed;
+  if (fixed) await lockWorker(fixed.id, `${settings.layout} ${settings.datacenter}`);
+
+  const stores = await openStores(settings);
+  await stores.fleet?.check();
+  const service = await assemble({
+    settings,
+    stores,
+    access,
+    report: (event) => {
+      // A failure at the start is told once, by `startAllocators`.
+      if (started || event.type !== 'store-lost') log.event(event);
+      watching?.report(event);
+    },
+    onBug: (cause) => log.bug(cause),
+  });
+  let started = false;
+  const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(service);
+  if (flags.warm.length > 0) service.mint.segmentsOrFail();
+
+  // Ports come before worker IDs, so that a taken port ties up no slot.
+  const grpc = await listenGrpc(service, { ...flags.listen, ...shared });
+  const http = flags.http === 'off' ? undefined : { ...flags.http, ...shared };
+  const httpListener = http && (await listenHttp(service, http, watching?.routes ?? {}));
+  const listeners: Listener[] = httpListener ? [grpc, httpListener] : [grpc];
+  const node = { service, listeners, stores, log };
+  stopOnSignals(node, flags.drainDelay);
+
+  try {
+    await startAllocators(service, `${hostname()}:${grpc.port}`, log);
+  } catch (error) {
+    await shutDown(node);
+    throw error;
+  }
+  started = true;
+  if (fixed) log.write('warn', `worker ID ${fixed.id} is not coordinated: ${fixed.duty}`);
+  if (!policy.loopback && !shared.tls && access.hasTokens)
+    log.write('warn', 'tokens travel in the clear: see --tls-cert');
+
+  const warming = warm(service.mint.segments, flags.warm, log).then(() => service.enter('serving'));
+  await Promise.race([warming, sleep(WARM_RETRY_MS)]);
+  greet(log, service, {
+    grpc: addressOf(flags.listen.host, grpc.port),
+    http: http && httpListener && `${shared.tls ? 'https' : 'http'}://${addressOf(http.host, httpListener.port)}`,
+  });
+}
+
+/** A store that is away is waited for in the background. One that refuses this node ends it. */
+async function startAllocators({ mint: { segments, snowflake } }: Service, name: string, log: Log): Promise<void> {
+  await Promise.all([segments?.start(), snowflake?.reservation.start(name)]);
+  const failures = { segment: segments?.health.failure, snowflake: snowflake?.reservation.health.failure };
+  const refusal = Object.values(failures).find((failure) => failure && !failure.retryable);
+  if (refusal) throw refusal;
+  for (const mode of ['segment', 'snowflake'] as const) {
+    const error = failures[mode];
+    if (error) log.event({ type: 'store-lost', mode, error });
+  }
+}
+
+/** A key that cannot be served at all is passed over: it may be waiting to be created through this very node. */
+async function warm(segments: Segments | undefined, names: string[], log: Log): Promise<void> {
+  const warmKey = async (key: string): Promise<void> => {
+    for (;;) {
+      try {
+        await (await segments?.open(key))?.supply.warm();
+        return;
+      } catch (caught) {
+        const error = LeafmintError.from(caught);
+        log.writeSparingly('warn', 'cannot warm a key', { key, error: error.message });
+        if (!error.retryable) return;
+        await sleep(WARM_RETRY_MS);
+      }
+    }
+  };
+  await Promise.all(names.map(warmKey));
+}
+
+async function reloadTokens(flags: ServeFlags, access: Access, log: Log): Promise<void> {
+  try {
+    access.adopt(await readAccessPolicy(flags));
+    log.write('info', 'reloaded the tokens');
+  } catch (error) {
+    log.write('error', 'kept the old tokens', { error: LeafmintError.from(error).message });
+  }
+}

@@ -1,0 +1,84 @@
+import { type Command, Option } from 'commander';
+import { bigInteger, envOption } from '../arguments.js';
+import { addSecretFlag } from '../secrets.js';
+import { addServeFlags } from '../serve-flags.js';
+import { addStoreFlags } from '../store-flags.js';
+
+const SERVE_HELP = `
+Examples:
+  leafmint serve
+  leafmint serve --mysql mysql://ids:secret@db:3306/ids --zookeeper zk1:2181,zk2:2181,zk3:2181
+  leafmint serve --mysql-file /run/secrets/mysql --worker-id mysql \\
+    --listen 0.0.0.0:7410 --client-token-file clients.txt --admin-token-file admins.txt`;
+
+const RESEED_HELP = `
+Run it, with the servers' store flags, after ZooKeeper was wiped or restored, or after restoring a MySQL that holds
+worker IDs. Segments resume at once. Snowflake IDs resume after an hour, the longest that a forgotten reservation can
+last, or with --all-stopped after a minute, the furthest that a server's clock may have been ahead.
+
+With --all-stopped it also changes the fleet to the flags given: another --worker-id, or --zookeeper removed
+(adding it needs no re-seed). And with --data-dir, it takes over an embedded store that was copied or restored.
+
+Example:
+  leafmint reseed --mysql mysql://ids:secret@db:3306/ids --zookeeper zk1:2181,zk2:2181,zk3:2181`;
+
+const DOCTOR_HELP = `
+Give it the flags or variables of \`serve\`. It creates no table, tree or key, and takes no worker ID.
+Exit codes: 0 nothing failed (there may be warnings), 1 bad arguments, 2 a check failed.
+
+Example:
+  leafmint doctor --mysql-file /run/secrets/mysql --zookeeper zk1:2181,zk2:2181,zk3:2181`;
+
+const IMPORT_HELP = `
+Each tag becomes a key, bounded by a range that is first reserved in Leaf's own row, so Leaf can go on running.
+Run it again to take new tags, and to give a new range to each key that has used half of its own.
+Give it the servers' store flags. Exit codes: 0 done, 1 bad arguments or a store is away, 2 a tag was skipped.
+
+Examples:
+  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --dry-run
+  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --tag order
+  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --fence`;
+
+/** The commands that open the stores themselves, rather than call a server. */
+export function addNodeCommands(program: Command): void {
+  addServeFlags(program.command('serve').description('run the ID service'))
+    .addHelpText('after', SERVE_HELP)
+    .action(async (flags) => (await import('../../app/serve.js')).serve(flags));
+
+  const reseed = program
+    .command('reseed')
+    .description('recover from a store that has forgotten its reservations')
+    .option('--all-stopped', 'state that every server of the fleet is stopped');
+  addStoreFlags(reseed)
+    .addHelpText('after', RESEED_HELP)
+    .action(async (flags) => (await import('../../app/reseed.js')).reseed(flags));
+
+  const doctor = program
+    .command('doctor')
+    .description('check a configuration against its live stores')
+    .option('--json', 'print the findings as a JSON array');
+  addServeFlags(doctor)
+    .addHelpText('after', DOCTOR_HELP)
+    .action(async (flags) => (await import('../../doctor/doctor.js')).doctor(flags));
+
+  addImportLeaf(program.command('import').description('take counters over from another ID service'));
+}
+
+function addImportLeaf(parent: Command): void {
+  const leaf = parent.command('leaf').description("take tags over from Leaf's leaf_alloc table, while Leaf runs");
+  addSecretFlag(leaf, 'from', 'url', "Leaf's database: mysql://user:password@host:port/db");
+  leaf
+    .addOption(envOption('--from-tls-ca <file>', 'reach it over TLS, trusting this CA'))
+    .option('--tag <tags...>', 'only these tags')
+    .option('--reserve <n>', 'how many IDs to reserve for each key (default: 1000000000)', bigInteger)
+    .option('--fence', 'reserve all that is left: Leaf can fetch no more, and the key is no longer bounded')
+    .addOption(
+      new Option('--unfence', 'the way back: bound the key again, and let Leaf go on above it').conflicts('fence'),
+    )
+    .option('--adopt', 'also take a key that is not from an import, whose earlier IDs may be among those of Leaf')
+    .option('--dry-run', 'say what would be done, and change nothing')
+    .option('--json', 'print a JSON array, with an entry for each tag');
+  addStoreFlags(leaf)
+    .addHelpText('after', IMPORT_HELP)
+    .action(async (flags) => (await import('../../import/import.js')).importLeaf(flags));
+}

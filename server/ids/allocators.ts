@@ -1,0 +1,95 @@
+import { LeafmintError } from '../../core/errors.js';
+import { countOf, type IdRange } from '../../core/ranges.js';
+import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../core/requests.js';
+import type { Cancellation, WaitOptions } from '../../core/waiters.js';
+import type { Supply } from './allocator.js';
+import type { Segments } from './segment/segments.js';
+import type { Snowflake } from './snowflake/snowflake.js';
+
+/** Across all keys; each key has a lower limit of its own. */
+export const MAX_WAITING_CALLS = 20_000;
+/** For a caller that sets no deadline. */
+const LONGEST_WAIT_MS = 30_000;
+
+const HOW_TO_TURN_ON: Record<Mode, string> = {
+  segment: 'segment IDs are off on this server: start it with --mysql or --redis',
+  snowflake: 'Snowflake IDs are off on this server: start it with --zookeeper or --worker-id',
+};
+
+export interface IdRequest {
+  mode: Mode;
+  /** Ignored for Snowflake. */
+  key: string;
+  count: number;
+}
+
+/** The allocators as the transports see them: it checks a request and routes it to its supply. */
+export class Mint {
+  readonly issued: Record<Mode, number> = { segment: 0, snowflake: 0 };
+  waitingCalls = 0;
+
+  /** A mode that is off has no allocator. */
+  constructor(
+    readonly segments: Segments | undefined,
+    readonly snowflake: Snowflake | undefined,
+  ) {}
+
+  /** The fast path: exactly `count` IDs if they are at hand. It never throws: `issue` says what is wrong. */
+  tryIssue(mode: Mode, key: string, count: number): IdRange[] | undefined {
+    if (!(count >= 1 && count <= MAX_BATCH)) return undefined;
+    const ranges = (mode === 'segment' ? this.segments?.find(key) : this.snowflake)?.tryTake(count);
+    if (ranges) this.issued[mode] += count;
+    return ranges;
+  }
+
+  /** Exactly `count` IDs. */
+  async issue(request: IdRequest, signal?: Cancellation): Promise<IdRange[]> {
+    checkCount(request.count, MAX_BATCH);
+    return this.draw(request, signal, (supply, options) => supply.take(request.count, options));
+  }
+
+  /** From one to `count` IDs. */
+  async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<IdRange[]> {
+    checkCount(request.count, MAX_LEASE);
+    return this.draw(request, signal, (supply, options) => supply.lease(request.count, { ...options, immediate }));
+  }
+
+  segmentsOrFail(): Segments {
+    if (this.segments) return this.segments;
+    throw new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.segment);
+  }
+
+  snowflakeOrFail(): Snowflake {
+    if (this.snowflake) return this.snowflake;
+    throw new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.snowflake);
+  }
+
+  /** Fails every waiting and later call, and gives the unused Snowflake time back. */
+  async close(): Promise<void> {
+    const error = new LeafmintError('UNAVAILABLE', 'the server is shutting down');
+    this.segments?.close(error);
+    await this.snowflake?.close(error);
+  }
+
+  private async draw(
+    { mode, key }: IdRequest,
+    signal: Cancellation | undefined,
+    take: (supply: Supply, options: WaitOptions) => Promise<IdRange[]>,
+  ): Promise<IdRange[]> {
+    // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.
+    const full = this.waitingCalls >= MAX_WAITING_CALLS;
+    this.waitingCalls++;
+    try {
+      const options = { signal, timeoutMs: full ? 0 : LONGEST_WAIT_MS };
+      const supply = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
+      const ranges = await take(supply, options);
+      this.issued[mode] += countOf(ranges);
+      return ranges;
+    } catch (error) {
+      if (!full || !LeafmintError.from(error).retryable) throw error;
+      throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_WAITING_CALLS} calls are already waiting on this server`);
+    } finally {
+      this.waitingCalls--;
+    }
+  }
+}

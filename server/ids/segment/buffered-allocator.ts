@@ -1,0 +1,81 @@
+import type { Clock } from '../../../core/clock.js';
+import { Stock, type StockPolicy } from '../../../core/double-buffer.js';
+import type { LeafmintError } from '../../../core/errors.js';
+import type { IdRange } from '../../../core/ranges.js';
+import type { WaitOptions } from '../../../core/waiters.js';
+import { PATIENCE } from '../allocator.js';
+import type { ActiveKey, KeySupply } from './active-key.js';
+import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
+
+/** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
+const MAX_FETCHES_AHEAD = 32;
+
+/** Ten minutes of stock, judged on at least a second of demand. One for a node. */
+export class FetchPolicy implements StockPolicy {
+  readonly graceMs = PATIENCE.graceMs;
+  readonly maxWaiters = PATIENCE.maxWaiters;
+  readonly coverMs = 600_000;
+  readonly maxGrowth = 600;
+  private underWay = 0;
+
+  get crowded(): boolean {
+    return this.underWay >= MAX_FETCHES_AHEAD;
+  }
+
+  track(fetch: Promise<IdRange[]>): Promise<IdRange[]> {
+    this.underWay++;
+    return fetch.finally(() => this.underWay--);
+  }
+}
+
+/** A plain key: IDs come from a double buffer that is refilled ahead of need. */
+export class BufferedSupply implements KeySupply {
+  private readonly stock: Stock;
+
+  constructor(
+    private readonly key: ActiveKey,
+    clock: Clock,
+    policy: FetchPolicy,
+  ) {
+    this.stock = new Stock(clock, policy, (wanted) => policy.track(this.fetch(wanted)));
+  }
+
+  get levels(): KeySupply['levels'] {
+    return this.stock.levels;
+  }
+
+  tryTake(count: number): IdRange[] | undefined {
+    return this.stock.tryTake(count, count);
+  }
+
+  take(count: number, options: WaitOptions): Promise<IdRange[]> {
+    return this.stock.take(count, count, options);
+  }
+
+  lease(most: number, options: WaitOptions): Promise<IdRange[]> {
+    const { record } = this.key;
+    return this.stock.take(1, Math.min(most, portionOf(record, leftOf(record) + this.stock.size)), options);
+  }
+
+  warm(): Promise<unknown> {
+    return this.stock.take(1, 0);
+  }
+
+  changed(): void {
+    this.stock.retain((ranges) => withinBounds(this.key.record, ranges));
+    this.stock.retry();
+  }
+
+  close(error: LeafmintError): void {
+    this.stock.close(error);
+  }
+
+  private async fetch(wanted: number): Promise<IdRange[]> {
+    await this.key.refresh();
+    return this.key.reserve((left) => {
+      const { record } = this.key;
+      if (left === 0) throw keyUsedUp(record);
+      return Math.min(Math.max(wanted, record.step), portionOf(record, left), left);
+    });
+  }
+}

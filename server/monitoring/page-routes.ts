@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import type { Route, Routes } from '../http/routes.js';
+import { ICON, MARKUP } from './markup.js';
+import { STYLE } from './style.js';
+
+/** The modules in page/ that the browser loads. */
+const SCRIPTS = ['main', 'decoder', 'elements', 'format', 'key-table', 'panels', 'verdict'];
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  // With this the browser itself refuses to parse a string as markup.
+  "require-trusted-types-for 'script'",
+  "trusted-types 'none'",
+];
+const HEADERS = {
+  'Content-Security-Policy': POLICY.join('; '),
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'Referrer-Policy': 'no-referrer',
+};
+
+/** The status page's own files. They hold no figures: the page fetches those from `/status.json`. */
+export function pageRoutes(): Routes {
+  const script = (name: string) => file('text/javascript', () => readFile(new URL(`page/${name}.js`, import.meta.url)));
+  return {
+    '/': file('text/html', () => MARKUP),
+    '/page/style.css': file('text/css', () => STYLE),
+    '/page/icon.svg': file('image/svg+xml', () => ICON),
+    ...Object.fromEntries(SCRIPTS.map((name) => [`/page/${name}.js`, script(name)])),
+  };
+}
+
+function file(type: string, read: () => string | Promise<Buffer>): Route {
+  return {
+    audience: 'watcher',
+    answer: async () => ({ type: `${type}; charset=utf-8`, body: await read(), headers: HEADERS }),
+  };
+}

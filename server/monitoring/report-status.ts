@@ -1,0 +1,124 @@
+import { hostname } from 'node:os';
+import { LeafmintError } from '../../core/errors.js';
+import { quote } from '../../core/requests.js';
+import type { Snowflake } from '../ids/snowflake/snowflake.js';
+import type { KeyBook } from './key-book.js';
+import type { KeyFigures } from './key-figures.js';
+import type { EventMetrics } from './metrics.js';
+import { healthOfModes, layoutSecondsOf } from './modes.js';
+import type { Observer } from './observer.js';
+import type { KeyStatus, KeysStatus, SnowflakeStatus, Status, Traffic } from './page/status.js';
+import { ORDERS, type Order } from './ranking.js';
+import type { Rate } from './rate.js';
+
+const PAGE_SIZE = 25;
+const MAX_TROUBLED_KEYS = 3;
+const MAX_FILTER_LENGTH = 256;
+
+export interface KeyQuery {
+  filter: string;
+  order: Order;
+  offset: number;
+}
+
+export function parseKeyQuery(query: URLSearchParams): KeyQuery {
+  const filter = query.get('filter') ?? '';
+  const order = query.get('order')?.trim().toLowerCase() || 'worst';
+  const offset = query.get('offset')?.trim() || '0';
+  const invalid = (message: string) => new LeafmintError('INVALID_ARGUMENT', message);
+  if (filter.length > MAX_FILTER_LENGTH) throw invalid(`filter has at most ${MAX_FILTER_LENGTH} characters`);
+  if (!Object.hasOwn(ORDERS, order)) {
+    throw invalid(`order must be one of ${Object.keys(ORDERS).join(', ')} (got ${quote(order)})`);
+  }
+  if (!/^\d+$/.test(offset)) throw invalid(`offset must be a whole number (got ${quote(offset)})`);
+  return { filter, order: order as Order, offset: Number(offset) };
+}
+
+export async function reportStatus(observer: Observer, events: EventMetrics, query: KeyQuery): Promise<Status> {
+  const { service, book } = observer;
+  const { mint } = service;
+  await Promise.all([observer.freshen(), mint.snowflake && observer.workerReading.freshen()]);
+  const keys = book && (await keysStatus(book, query));
+  return {
+    host: hostname(),
+    phase: service.phase,
+    nowMs: Date.now(),
+    uptimeSeconds: process.uptime(),
+    modes: healthOfModes(service).map(({ mode, canIssue, failure }) => ({
+      mode,
+      store: service.storeLabels[mode] ?? '',
+      canIssue,
+      failure: failure?.message,
+      ...traffic(mint.issued[mode], observer.issued[mode]),
+    })),
+    errors: Object.fromEntries(service.errors),
+    ...(await events.totals()),
+    keys,
+    snowflake: mint.snowflake && snowflakeStatus(mint.snowflake, observer),
+  };
+}
+
+async function keysStatus(book: KeyBook, query: KeyQuery): Promise<KeysStatus> {
+  const [found, overview] = await Promise.all([book.search(query.filter, query.order), book.overview()]);
+  const { ageMs, failure } = book.survey;
+  const lastPageOffset = Math.max(0, Math.ceil(found.keys.length / PAGE_SIZE) - 1) * PAGE_SIZE;
+  const offset = query.offset < found.keys.length ? query.offset : lastPageOffset;
+  const page = found.keys.slice(offset, offset + PAGE_SIZE);
+  for (const key of page) book.keepPlotting(key);
+
+  const show = (key: KeyFigures) => keyStatus(key, book);
+  const [soonest] = overview.soonest.filter((key) => key.runoutSeconds < Infinity);
+  const [leanest] = overview.leanest.filter((key) => key.stockSeconds < Infinity);
+  const troubled = overview.worst.filter((key) => key.state !== 'ok').slice(0, MAX_TROUBLED_KEYS);
+  return {
+    counts: overview.counts,
+    surveyAgeSeconds: ageMs === undefined ? null : ageMs / 1_000,
+    surveyFailure: failure?.message,
+    troubled: troubled.map(show),
+    soonest: soonest && show(soonest),
+    leanest: leanest && show(leanest),
+    matches: found.matches,
+    listed: found.keys.length,
+    offset,
+    pageSize: PAGE_SIZE,
+    page: page.map(show),
+  };
+}
+
+function keyStatus(key: KeyFigures, book: KeyBook): KeyStatus {
+  const { name, description, kind, state, refusal, used } = key;
+  const active = book.segments.find(name);
+  return {
+    name,
+    description,
+    kind,
+    state,
+    refusal,
+    assigned: String(key.assigned),
+    last: String(key.last),
+    used,
+    buffers: active?.supply.levels.map(({ size, left }) => ({ size: String(size), left: String(left) })),
+    stockSeconds: finiteOrNull(key.stockSeconds),
+    runoutSeconds: finiteOrNull(key.runoutSeconds),
+    ...traffic(active?.issued ?? 0, key.issued),
+  };
+}
+
+function snowflakeStatus(snowflake: Snowflake, { workers, workerReading }: Observer): SnowflakeStatus {
+  return {
+    headroomSeconds: snowflake.headroomMs / 1_000,
+    layoutSeconds: layoutSecondsOf(snowflake),
+    obstacle: snowflake.obstacle()?.message,
+    capacity: snowflake.layout.workers,
+    workers: workers.toSorted((a, b) => +b.current - +a.current || +b.alive - +a.alive || a.id - b.id),
+    workersFailure: workerReading.failure?.message,
+  };
+}
+
+function traffic(issued: number, rate: Rate | undefined): Traffic {
+  return { issued: String(issued), perSecond: rate?.perSecond ?? 0, plot: rate?.plot ?? [] };
+}
+
+function finiteOrNull(seconds: number): number | null {
+  return Number.isFinite(seconds) ? seconds : null;
+}

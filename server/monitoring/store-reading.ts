@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LeafmintError } from '../../core/errors.js';
+
+const SHORTEST_PAUSE_MS = 5_000;
+const LONGEST_WAIT_MS = 500;
+
+/** A read of a store that all watchers share, so that the store's load does not depend on how many there are. */
+export class StoreReading {
+  /** Why the latest read failed, if it did. */
+  failure: LeafmintError | undefined;
+  private succeededMs: number | undefined;
+  private dueMs = 0;
+  private worthWaiting: Promise<unknown> | undefined;
+
+  /** `read` returns how many rows it read. The pause after it grows with them. */
+  constructor(
+    private readonly pausePerRowMs: number,
+    private readonly read: () => Promise<number>,
+  ) {}
+
+  /** Undefined until a read has succeeded. */
+  get ageMs(): number | undefined {
+    return this.succeededMs === undefined ? undefined : performance.now() - this.succeededMs;
+  }
+
+  /** Starts a read if one is due. A long read goes on in the background: watchers matter most when a store hangs. */
+  async freshen(): Promise<void> {
+    if (performance.now() >= this.dueMs) {
+      this.dueMs = Infinity;
+      this.worthWaiting = Promise.race([this.readNow(), sleep(LONGEST_WAIT_MS)]);
+    }
+    await this.worthWaiting;
+  }
+
+  private async readNow(): Promise<void> {
+    let rows = 0;
+    try {
+      rows = await this.read();
+      this.succeededMs = performance.now();
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = LeafmintError.from(error);
+    }
+    this.dueMs = performance.now() + Math.max(SHORTEST_PAUSE_MS, rows * this.pausePerRowMs);
+  }
+}

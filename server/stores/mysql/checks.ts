@@ -1,0 +1,155 @@
+import { escape as literal } from 'mysql2';
+import type { StoreSettings } from '../../app/store-settings.js';
+import { type Findings, fail, judgeClock, ok, orOk, type Verdict, warn } from '../../doctor/findings.js';
+import { STORE_ID_FACT } from '../names.js';
+import { type MysqlOptions, targetOf } from './connection.js';
+import { Database, errnoOf, type Row } from './database.js';
+import { MysqlFacts } from './facts.js';
+import { type Engines, readEngines, readSchema } from './schema.js';
+import { SequenceTable } from './sequence-table.js';
+import { MysqlSlots } from './slots.js';
+
+const DENIED = new Set([1044, 1142, 1143, 1227]);
+const SYNTAX_ERROR = 1064;
+const RECONNECT = 'check the URL, the password and the network';
+const AS_IN_SCHEMA = 'make the tables as in sql/schema.sql';
+const OR_WITNESS = 'or add --zookeeper as a witness';
+
+export async function isMysqlSetUp(options: MysqlOptions): Promise<boolean> {
+  const database = new Database(options);
+  try {
+    const engines = await readEngines(database);
+    if (![...(await readSchema()).keys()].every((table) => engines.has(table))) return false;
+    return (await new MysqlFacts(database).get(STORE_ID_FACT)) !== undefined;
+  } finally {
+    database.close();
+  }
+}
+
+/** Says whether the store can be opened. */
+export async function checkMysql(findings: Findings, options: MysqlOptions, settings: StoreSettings): Promise<boolean> {
+  const database = new Database(options);
+  try {
+    let engines: Engines = new Map();
+    const reached = await findings.check('mysql', RECONNECT, async () => {
+      engines = await readEngines(database);
+      return ok(`${database.label} answers, ${targetOf(options).tls ? 'over' : 'without'} TLS`);
+    });
+    if (!reached) return false;
+    const passed = [
+      await findings.check('mysql tables', AS_IN_SCHEMA, () => checkTables(database, engines)),
+      await findings.check('mysql rights', AS_IN_SCHEMA, () => checkRights(database, engines)),
+    ];
+    await findings.check('mysql writes', 'point --mysql at the primary, or turn read_only off', async () => {
+      await database.use((session) => session.checkWritable());
+      return ok('it takes writes');
+    });
+    await findings.check('mysql durability', RECONNECT, () => checkDurability(database, settings));
+    await findings.check('mysql clock', RECONNECT, () =>
+      judgeClock(() => new MysqlSlots(database).now(), settings.workers?.kind === 'mysql'),
+    );
+    return passed.every(Boolean);
+  } finally {
+    database.close();
+  }
+}
+
+async function checkTables(database: Database, engines: Engines): Promise<Verdict[]> {
+  const present = [...(await readSchema()).keys()].filter((table) => engines.has(table));
+  const problems = present
+    .filter((table) => engines.get(table) !== 'InnoDB')
+    .map((table) => fail(`${table} is ${engines.get(table) ?? 'a view'}`, `ALTER TABLE \`${table}\` ENGINE = InnoDB`));
+  if (engines.has('sequence')) {
+    await SequenceTable.inspect(database);
+    problems.push(...(await checkSequence(database)));
+  }
+  return orOk(
+    problems,
+    present.length > 0 ? `${present.join(', ')}: InnoDB` : 'none yet: the first server creates them',
+  );
+}
+
+/** What a server can work with, but not well. */
+async function checkSequence(database: Database): Promise<Verdict[]> {
+  const columns = await database.query('SHOW FULL COLUMNS FROM `sequence`');
+  return columns.flatMap(({ Field: name, Type: type, Collation: collation, Key: index }) => {
+    const column = `sequence.${name}`;
+    if (/^(max|assigned)_index$/i.test(name) && !/^bigint/.test(type)) {
+      return warn(
+        `${column} is ${type}, which runs out early`,
+        `ALTER TABLE \`sequence\` MODIFY ${name} BIGINT NOT NULL`,
+      );
+    }
+    if (!/^appkey$/i.test(name)) return [];
+    if (!index) return warn(`${column} has no index, so each claim locks every row`, 'make it the primary key');
+    const ignoresCase = /_ci$/.test(collation ?? '');
+    return ignoresCase
+      ? warn(`${column} cannot hold keys that differ only in case`, 'give it COLLATE utf8mb4_bin')
+      : [];
+  });
+}
+
+/** EXPLAIN and PREPARE need the rights of their statement, and do not run it. */
+async function checkRights(database: Database, engines: Engines): Promise<Verdict[]> {
+  const problems: Verdict[] = [];
+  for (const [table, create] of await readSchema()) {
+    const column = /\(\s+(\w+)/.exec(create)?.[1];
+    const trials = engines.has(table)
+      ? {
+          SELECT: `EXPLAIN SELECT * FROM \`${table}\``,
+          INSERT: `PREPARE trial FROM 'INSERT INTO \`${table}\` (${column}) VALUES (?)'`,
+          UPDATE: `PREPARE trial FROM 'UPDATE \`${table}\` SET ${column} = ?'`,
+        }
+      : { CREATE: `PREPARE trial FROM ${literal(create)}` };
+    for (const [right, statement] of Object.entries(trials)) {
+      if (await unlessDenied(database, statement)) continue;
+      problems.push(
+        right === 'CREATE'
+          ? fail(
+              `${table} is missing or hidden`,
+              'apply sql/schema.sql, and GRANT SELECT, INSERT, UPDATE on its tables',
+            )
+          : fail(`this user lacks ${right} on ${table}`, `GRANT ${right} ON \`${table}\` to it`),
+      );
+    }
+  }
+  return orOk(problems, 'this user has the rights that a server needs');
+}
+
+async function checkDurability(database: Database, { zookeeper, workers }: StoreSettings): Promise<Verdict[]> {
+  const [state] = await database.query(
+    'SELECT @@innodb_flush_log_at_trx_commit AS flush, @@sync_binlog AS sync, @@log_bin + 0 AS logs',
+  );
+  // The witness keeps counters, not worker IDs.
+  const covered = zookeeper !== undefined && workers?.kind !== 'mysql';
+  const logs = Number(state?.logs) === 1;
+  const lax = (name: string, value: unknown): Verdict | false =>
+    Number(value) !== 1 &&
+    (covered
+      ? warn(`${name} is ${value}: the witness heals lost counters, but not lost keys or settings`, `set ${name} = 1`)
+      : fail(`${name} is ${value}, so a crash can repeat IDs`, `set ${name} = 1, ${OR_WITNESS}`));
+  const problems = [
+    lax('innodb_flush_log_at_trx_commit', state?.flush),
+    logs && lax('sync_binlog', state?.sync),
+    logs && !covered && (await checkReplicas(database)),
+  ];
+  return orOk(problems, 'each commit is synced to disk');
+}
+
+async function checkReplicas(database: Database): Promise<Verdict | undefined> {
+  const replicas =
+    (await unlessDenied(database, 'SHOW REPLICAS')) ?? (await unlessDenied(database, 'SHOW SLAVE HOSTS'));
+  if (replicas?.length === 0) return undefined;
+  const found = replicas ? 'it has replicas' : 'it may have replicas, which this user cannot list';
+  return warn(`${found}: a failover to one that lags repeats IDs`, `fail over only without loss, ${OR_WITNESS}`);
+}
+
+/** Undefined if this user may not run the statement, or this server does not know it. */
+function unlessDenied(database: Database, statement: string): Promise<Row[] | undefined> {
+  return database.use((session) =>
+    session.query(statement).catch((error) => {
+      if (DENIED.has(errnoOf(error)) || errnoOf(error) === SYNTAX_ERROR) return undefined;
+      throw error;
+    }),
+  );
+}

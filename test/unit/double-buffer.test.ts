@@ -1,0 +1,169 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { sleep } from '../../core/clock.js';
+import { Stock, type StockPolicy } from '../../core/double-buffer.js';
+import { LeafmintError } from '../../core/errors.js';
+import { countOf, type IdRange, idsOf } from '../../core/ranges.js';
+import { ManualClock } from '../client/manual-clock.js';
+
+const POLICY: StockPolicy = { coverMs: 10_000, maxGrowth: 4, graceMs: Infinity, maxWaiters: 1_000 };
+
+/** A stock over a counter. A fetch that fails has still used its range, as when a reply is lost. */
+function setUp(policy: Partial<StockPolicy> = {}, step = 100) {
+  const clock = new ManualClock();
+  const store = { next: 1n, delayMs: 10, down: false, wanted: [] as number[], open: 0, mostOpen: 0 };
+  const confirmed: IdRange[] = [];
+  const stock = new Stock(clock, { ...POLICY, ...policy }, async (wanted) => {
+    const range = { start: store.next, count: Math.max(step, wanted) };
+    store.next += BigInt(range.count);
+    store.wanted.push(wanted);
+    store.mostOpen = Math.max(store.mostOpen, ++store.open);
+    await sleep(clock, store.delayMs);
+    store.open--;
+    if (store.down) throw new LeafmintError('UNAVAILABLE', 'the store is down');
+    confirmed.push(range);
+    return [range];
+  });
+  const fill = async () => {
+    stock.tryTake(1, 1);
+    await clock.advance(store.delayMs);
+  };
+  return { clock, store, stock, confirmed, fill };
+}
+
+const steps = fc.array(
+  fc.record({
+    action: fc.constantFrom('try', 'wait', 'cancel', 'run', 'pause', 'flip'),
+    amount: fc.integer({ min: 1, max: 150 }),
+  }),
+  { minLength: 20, maxLength: 60 },
+);
+
+test('through any mix of calls, cancels and failures, each confirmed ID is given once or is still in stock', async () => {
+  const story = fc.asyncProperty(steps, async (script) => {
+    const { clock, store, stock, confirmed } = setUp();
+    const given: IdRange[] = [];
+    const keep = (ranges: IdRange[] = []) => given.push(...ranges);
+    const patient: Promise<unknown>[] = [];
+    for (const { action, amount } of script) {
+      if (action === 'try') keep(stock.tryTake(amount, amount));
+      if (action === 'wait') patient.push(stock.take(amount, amount).then((ranges) => keep(ranges) && countOf(ranges)));
+      if (action === 'cancel') stock.take(amount, amount, { timeoutMs: amount % 20 }).then(keep, () => {});
+      if (action === 'pause') await clock.advance(amount);
+      if (action === 'flip') store.down = !store.down;
+      const run = action === 'run' && stock.tryTakeRun();
+      if (run) {
+        keep([{ start: run.start, count: 1 }]);
+        stock.putBack({ ...run, start: run.start + 1n, count: run.count - 1 });
+      }
+    }
+    store.down = false;
+    await clock.advance(10_000);
+    const asked = script.filter(({ action }) => action === 'wait').map(({ amount }) => amount);
+    expect(await Promise.all(patient)).toEqual(asked);
+    keep(stock.tryTake(0, Infinity));
+    expect(idsOf(given).sort().join()).toBe(idsOf(confirmed).join());
+    expect(store.mostOpen).toBeLessThanOrEqual(1);
+  });
+  await fc.assert(story, { seed: 3, numRuns: 150 });
+});
+
+test('the next buffer is fetched when a tenth of the current one is used, and no third', async () => {
+  const { clock, store, stock, fill } = setUp();
+  await fill();
+  const fetchesAfterTaking = async (count: number) => {
+    stock.tryTake(count, count);
+    await clock.advance(10);
+    return store.wanted.length;
+  };
+  expect(await fetchesAfterTaking(9)).toBe(1);
+  expect(await fetchesAfterTaking(1)).toBe(2);
+  expect(await fetchesAfterTaking(99)).toBe(2);
+  expect(await fetchesAfterTaking(1)).toBe(3);
+});
+
+test('fetches follow demand up and down, and a steady caller never finds the stock empty', async () => {
+  const { clock, store, stock, fill } = setUp({ coverMs: 2_000 });
+  await fill();
+  const drawFor = async (ticks: number, perSecond: number) => {
+    let misses = 0;
+    for (let tick = 0; tick < ticks; tick++) {
+      if (!stock.tryTake(perSecond / 10, perSecond / 10)) misses++;
+      await clock.advance(100);
+    }
+    return misses;
+  };
+  await drawFor(200, 1_000);
+  expect(await drawFor(200, 1_000)).toBe(0);
+  expect(store.wanted.at(-1)).toBeCloseTo(2_000, -2);
+  expect(await drawFor(1_000, 100)).toBe(0);
+  expect(store.wanted.at(-1)).toBeCloseTo(200, -2);
+});
+
+test('one burst does not pass for a rate', async () => {
+  const { clock, store, stock, fill } = setUp();
+  await fill();
+  stock.tryTake(50, 50);
+  await clock.advance(10);
+  expect(store.wanted.at(-1)).toBe(50 * POLICY.maxGrowth);
+});
+
+test('while fetches fail, they ask only for what waiting callers need', async () => {
+  const { clock, store, stock, fill } = setUp();
+  await fill();
+  store.down = true;
+  stock.tryTake(100, 100);
+  void stock.take(3, 3);
+  await clock.advance(1_000);
+  expect(new Set(store.wanted.slice(2))).toEqual(new Set([3]));
+});
+
+test('a cancelled call takes nothing, even when there is stock', async () => {
+  const { clock, stock } = setUp();
+  const controller = new AbortController();
+  const waiting = stock.take(5, 5, { signal: controller.signal });
+  controller.abort();
+  await expect(waiting).rejects.toMatchObject({ code: 'CANCELLED' });
+  await clock.advance(10);
+  await expect(stock.take(5, 5, { signal: controller.signal })).rejects.toMatchObject({ code: 'CANCELLED' });
+  expect(stock.tryTake(1, 1)).toEqual([{ start: 1n, count: 1 }]);
+});
+
+test('callers past the limit are refused at once', async () => {
+  const { stock } = setUp({ maxWaiters: 2 });
+  void stock.take(1, 1);
+  void stock.take(1, 1);
+  await expect(stock.take(1, 1)).rejects.toMatchObject({ code: 'RESOURCE_EXHAUSTED' });
+});
+
+test('stock past its shelf life is dropped, and nothing is fetched until someone asks', async () => {
+  const { clock, store, stock, fill } = setUp({ shelfLifeMs: 1_000 });
+  await fill();
+  await clock.advance(989);
+  expect(stock.tryTakeRun()).toMatchObject({ start: 1n, staleAtMs: 1_000 });
+  await clock.advance(60_000);
+  expect(store.wanted).toHaveLength(1);
+  expect(stock.tryTakeRun()).toBeUndefined();
+});
+
+test('a slow fetch serves those who waited for it, but not a caller who came after its shelf life', async () => {
+  const { clock, store, stock } = setUp({ shelfLifeMs: 1_000 });
+  store.delayMs = 3_000;
+  const early = stock.take(1, 1);
+  await clock.advance(2_000);
+  const late = stock.take(1, 1);
+  await clock.advance(4_000);
+  expect([await early, await late]).toEqual([[{ start: 1n, count: 1 }], [{ start: 101n, count: 1 }]]);
+});
+
+test('nothing enters a closed stock, from a fetch under way or from a run put back', async () => {
+  const { clock, stock, fill } = setUp();
+  await fill();
+  stock.tryTake(50, 50);
+  await clock.advance(1);
+  stock.close(new LeafmintError('CANCELLED', 'closed'));
+  stock.putBack({ start: 50n, count: 1, staleAtMs: Infinity });
+  await clock.advance(100);
+  expect(stock.tryTake(1, 1)).toBeUndefined();
+  await expect(stock.take(1, 1)).rejects.toThrow('closed');
+});
