@@ -13,6 +13,7 @@ import {
   type requestCallback,
 } from '@grpc/grpc-js';
 import { LeafmintError } from '../core/errors.js';
+import { addressOf, type HostPort, parseHostPort } from '../core/host-port.js';
 import { quote } from '../core/requests.js';
 import { cancelled, type WaitOptions } from '../core/waiters.js';
 import { explain } from './call-errors.js';
@@ -74,17 +75,16 @@ export class ServerChannel {
   #closed = false;
 
   constructor(address: string, { token, tls }: ConnectionOptions = {}) {
-    const { host, port } = parseAddress(address);
-    const bareHost = host.replace(/^\[|\]$/g, '');
-    const security = tls ? secure(bareHost, tls === true ? {} : tls) : { credentials: credentials.createInsecure() };
-    this.address = `${host}:${port}`;
+    const { host, port } = serverAt(address);
+    const security = tls ? secure(host, tls === true ? {} : tls) : { credentials: credentials.createInsecure() };
+    this.address = addressOf({ host, port });
     this.#metadata = metadataFor(token);
     this.#credentials = security.credentials;
     const options = {
       ...CHANNEL_OPTIONS,
       ...security.options,
       // No proxy can reach this host's loopback.
-      'grpc.enable_http_proxy': /^(localhost|127\.[\d.]+|::1)$/.test(bareHost) ? 0 : 1,
+      'grpc.enable_http_proxy': /^(localhost|127\.[\d.]+|::1)$/.test(host) ? 0 : 1,
     };
     this.#channel = new RenewedChannel(() => new Channel(`dns:${this.address}`, security.credentials, options));
   }
@@ -139,12 +139,9 @@ export function closedError(): LeafmintError {
   return new LeafmintError('CANCELLED', 'the client is closed');
 }
 
-function parseAddress(address: string): { host: string; port: number } {
-  const [, host, digits] = /^\s*([\w.-]+|\[[\da-f:.]+\])(?::(\d+))?\s*$/i.exec(address) ?? [];
-  const port = Number(digits ?? DEFAULT_PORT);
-  if (typeof address === 'string' && host && !/^\d+$/.test(host) && port >= 1 && port <= 65_535) {
-    return { host: host.toLowerCase(), port };
-  }
+function serverAt(address: string): HostPort {
+  const server = typeof address === 'string' ? parseHostPort(address, DEFAULT_PORT) : undefined;
+  if (server?.port) return server;
   const shown = quote(String(address).replace(/[^/]*@/, '…@'));
   throw new LeafmintError('INVALID_ARGUMENT', `an address is host:port, such as 127.0.0.1:7410 (got ${shown})`);
 }

@@ -3,7 +3,7 @@ import { MAX_ID } from '../core/ranges.js';
 import { checkCount, checkKeyName, type Mode, quote } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
 import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
-import { Supply } from './id-cache.js';
+import { IdCache } from './id-cache.js';
 import { IdSource } from './id-source.js';
 import { Leases } from './leases.js';
 import { Origins } from './origins.js';
@@ -47,7 +47,7 @@ export interface DecodedId {
 /** One mode's sources by key, which stand or fall together. */
 interface Family {
   origins: Origins;
-  members: Map<string, { source: IdSource; supply: Supply }>;
+  members: Map<string, { source: IdSource; cache: IdCache }>;
 }
 
 /** A client of one Leafmint service. Make one for the process and keep it: it holds the stock. */
@@ -109,7 +109,7 @@ export class LeafmintClient {
   }
 
   private closeFamily(mode: Mode, error: LeafmintError): void {
-    for (const { supply } of this.families[mode].members.values()) supply.close(error);
+    for (const { cache } of this.families[mode].members.values()) cache.close(error);
   }
 
   private addSource(mode: Mode, key: string): IdSource {
@@ -117,11 +117,11 @@ export class LeafmintClient {
     if (members.size >= MAX_KEYS) {
       throw new LeafmintError('RESOURCE_EXHAUSTED', `one client serves at most ${MAX_KEYS} keys`);
     }
-    const supply = new Supply(new Leases(this.servers, origins, mode, key), this.timeoutMs);
-    const source = new IdSource(supply);
-    members.set(key, { source, supply });
+    const cache = new IdCache(new Leases(this.servers, origins, mode, key), this.timeoutMs);
+    const source = new IdSource(cache);
+    members.set(key, { source, cache });
     const refusal = this.closedWith ?? origins.conflict;
-    if (refusal) supply.close(refusal);
+    if (refusal) cache.close(refusal);
     return source;
   }
 

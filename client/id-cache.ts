@@ -1,27 +1,27 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { systemClock } from '../core/clock.js';
-import { type Run, Stock, type StockPolicy } from '../core/double-buffer.js';
+import { type BufferPolicy, DoubleBuffer, type Run } from '../core/double-buffer.js';
 import type { LeafmintError } from '../core/errors.js';
 import type { IdRange } from '../core/ranges.js';
 import type { Refiller } from '../core/refiller.js';
 import { MAX_LEASE, type Mode } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
 import type { Leases } from './leases.js';
-import { PATIENCE, sharedAnswer, strictBatches } from './shared-calls.js';
+import { sharedAnswer, strictBatches, WAIT_LIMITS } from './shared-calls.js';
 
-const POLICIES: Record<Mode, StockPolicy & { smallestLease: number }> = {
-  segment: { ...PATIENCE, coverMs: 10_000, maxGrowth: 4, smallestLease: 32 },
-  snowflake: { ...PATIENCE, coverMs: 250, maxGrowth: 4, smallestLease: 1, shelfLifeMs: 1_000 },
+const POLICIES: Record<Mode, BufferPolicy & { smallestLease: number }> = {
+  segment: { ...WAIT_LIMITS, coverMs: 10_000, maxGrowth: 4, smallestLease: 32 },
+  snowflake: { ...WAIT_LIMITS, coverMs: 250, maxGrowth: 4, smallestLease: 1, shelfLifeMs: 1_000 },
 };
 
 /** Where one source's IDs come from: a stock, or for a strict key shared leases. The servers say which. */
-export class Supply {
+export class IdCache {
   /** Whether its IDs have a shelf life. */
   readonly perishable: boolean;
   /** Tells the holder of a run to drop it. */
   onClose: (() => void) | undefined;
   private readonly opening = sharedAnswer(() => this.open());
-  private stock: Stock | undefined;
+  private stock: DoubleBuffer | undefined;
   private strict: Refiller<number, IdRange[]> | undefined;
 
   constructor(
@@ -80,9 +80,9 @@ export class Supply {
       return;
     }
     const policy = POLICIES[this.leases.mode];
-    this.stock = new Stock(systemClock, policy, async (wanted) => {
+    this.stock = new DoubleBuffer(systemClock, policy, async (wanted) => {
       // A loop of awaited calls starves the event loop. A lease begun inside it would run out of time unsent.
-      await nextTurn();
+      await yieldToEventLoop();
       return this.leases.lease(Math.min(MAX_LEASE, Math.max(policy.smallestLease, wanted)), false);
     });
     // With nobody waiting, a tryNext() asked and will look again. Asking the empty stock starts its first lease.

@@ -3,13 +3,13 @@ import { LeafmintError } from '../core/errors.js';
 import { type IdRange, idsOf } from '../core/ranges.js';
 import { checkCount, MAX_LEASE } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
-import type { Supply } from './id-cache.js';
+import type { IdCache } from './id-cache.js';
 import { checkWaitOptions } from './wait-options.js';
 
 /**
  * The IDs of one key, or Snowflake IDs.
  *
- * It takes a run of consecutive IDs from its supply and counts through it. The IDs in hand are `start + offset` up
+ * It takes a run of consecutive IDs from its cache and counts through it. The IDs in hand are `start + offset` up
  * to, but not including, `start + end`: adding a small integer is several times faster than counting in a bigint.
  */
 export class IdSource {
@@ -22,9 +22,9 @@ export class IdSource {
   private staleAtMs = Infinity;
   private readonly perishable: boolean;
 
-  constructor(private readonly supply: Supply) {
-    this.perishable = supply.perishable;
-    supply.onClose = () => this.dropRun();
+  constructor(private readonly cache: IdCache) {
+    this.perishable = cache.perishable;
+    cache.onClose = () => this.dropRun();
   }
 
   /** An ID from local stock, or undefined when that is empty. It never waits; a strict key has no stock. */
@@ -64,13 +64,13 @@ export class IdSource {
     if (options !== undefined) checkWaitOptions(options);
     if (this.hasNext() && count <= this.end - this.offset) return idsOf([this.cut(count)]);
     // The rest of the run goes first, so that IDs keep their order and a key's last ones are not stranded here.
-    this.supply.putBack({ ...this.cut(this.end - this.offset), staleAtMs: this.staleAtMs });
-    return idsOf(await this.supply.take(count, options));
+    this.cache.putBack({ ...this.cut(this.end - this.offset), staleAtMs: this.staleAtMs });
+    return idsOf(await this.cache.take(count, options));
   }
 
   private async waitForNext(options: WaitOptions | undefined): Promise<bigint> {
     if (options !== undefined) checkWaitOptions(options);
-    return this.tryNext() ?? ((await this.supply.take(1, options))[0] as IdRange).start;
+    return this.tryNext() ?? ((await this.cache.take(1, options))[0] as IdRange).start;
   }
 
   private checkedNumber(): number | undefined {
@@ -87,7 +87,7 @@ export class IdSource {
 
   private takeRun(): boolean {
     this.dropRun();
-    const run = this.supply.tryTakeRun();
+    const run = this.cache.tryTakeRun();
     if (!run) return false;
     this.start = run.start;
     // `| 0` keeps these fields small integers, which the hot path handles faster than doubles.

@@ -30,7 +30,7 @@ interface Failure {
 /** Spreads calls over the servers, and moves on to the next when one fails. */
 export class Servers {
   private readonly servers: Server[];
-  private turn: number;
+  private rotation: number;
 
   constructor(
     addresses: readonly string[],
@@ -43,13 +43,13 @@ export class Servers {
     }
     this.servers = [...new Set(addresses)].map((address) => ({ connection: new Connection(address, options) }));
     // A random start, so that many short-lived clients do not all pick the first.
-    this.turn = Math.floor(systemClock.random() * this.servers.length);
+    this.rotation = Math.floor(systemClock.random() * this.servers.length);
   }
 
   /** Tries each server at most once. Even a refusal is passed on, since another server may have stock or be sound. */
   async askAny<Reply>(call: Call<Reply>): Promise<Reply> {
     const failures: Failure[] = [];
-    for (const server of this.inTurn()) {
+    for (const server of this.roundRobin()) {
       try {
         return await this.attempt(server, call);
       } catch (caught) {
@@ -84,12 +84,12 @@ export class Servers {
     for (const { connection } of this.servers) connection.close();
   }
 
-  private inTurn(): Server[] {
+  private roundRobin(): Server[] {
     const ready = this.servers.filter((server) => server.probeAtMs === undefined);
     const resting = this.servers.filter((server) => server.probeAtMs !== undefined);
     if (ready.length > 0) for (const server of resting) this.probeIfDue(server);
-    this.turn++;
-    return [...rotate(ready, this.turn), ...rotate(resting, this.turn)];
+    this.rotation++;
+    return [...rotate(ready, this.rotation), ...rotate(resting, this.rotation)];
   }
 
   /** The probe runs beside the calls, so none of them waits to learn that a server is still frozen. */
@@ -117,8 +117,8 @@ export class Servers {
   }
 }
 
-function rotate<Item>(items: Item[], turns: number): Item[] {
-  const first = turns % items.length;
+function rotate<Item>(items: Item[], places: number): Item[] {
+  const first = places % items.length;
   return [...items.slice(first), ...items.slice(0, first)];
 }
 

@@ -1,15 +1,15 @@
 import { systemClock } from '../core/clock.js';
 import { type IdRange, RangeQueue } from '../core/ranges.js';
-import { type Patience, Refiller } from '../core/refiller.js';
+import { Refiller, type WaitLimits } from '../core/refiller.js';
 import { MAX_BATCH } from '../core/requests.js';
 import type { Waiter } from '../core/waiters.js';
 
 /** A caller waits through an outage for as long as its own timeout allows. */
-export const PATIENCE: Patience = { graceMs: Infinity, maxWaiters: 1_000_000 };
+export const WAIT_LIMITS: WaitLimits = { graceMs: Infinity, maxWaiters: 1_000_000 };
 
 /** Repeats `attempt` through passing faults while anyone waits, and gives its answer to all of them. */
 export function sharedAnswer<Answer>(attempt: () => Promise<Answer>): Refiller<void, Answer> {
-  const refiller: Refiller<void, Answer> = new Refiller(systemClock, PATIENCE, async () => {
+  const refiller: Refiller<void, Answer> = new Refiller(systemClock, WAIT_LIMITS, async () => {
     const answer = await attempt();
     for (const waiter of refiller.waiters) waiter.resolve(answer);
   });
@@ -23,7 +23,7 @@ export function sharedAnswer<Answer>(attempt: () => Promise<Answer>): Refiller<v
  * call began, and is greater than any that was returned before then.
  */
 export function strictBatches(lease: (count: number) => Promise<IdRange[]>): Refiller<number, IdRange[]> {
-  const refiller: Refiller<number, IdRange[]> = new Refiller(systemClock, PATIENCE, async () => {
+  const refiller: Refiller<number, IdRange[]> = new Refiller(systemClock, WAIT_LIMITS, async () => {
     const batch: Waiter<number, IdRange[]>[] = [];
     let count = 0;
     for (const waiter of refiller.waiters) {

@@ -1,7 +1,7 @@
 import type { Clock } from './clock.js';
 import type { LeafmintError } from './errors.js';
 import { countOf, type IdRange, RangeQueue } from './ranges.js';
-import { type Patience, Refiller } from './refiller.js';
+import { Refiller, type WaitLimits } from './refiller.js';
 import { cancelled, type WaitOptions } from './waiters.js';
 
 /** The next buffer is fetched once this share of the current one is used. */
@@ -9,7 +9,7 @@ const REFILL_AT_SHARE = 0.1;
 /** A run counts as used once it is taken, so it is kept small enough not to blur that share or the rate. */
 const RUN_SHARE = 1 / 32;
 
-export interface StockPolicy extends Patience {
+export interface BufferPolicy extends WaitLimits {
   /** A fetch asks for enough to last this long at the rate seen since the fetch before. */
   coverMs: number;
   /** ... but for at most this many times what was used since then, so that one burst does not pass for a rate. */
@@ -39,7 +39,7 @@ interface Buffer {
  * An ID enters only when its fetch has returned it, and leaves in the same step that checks for it, with no
  * `await` between. So no ID is given out early or twice.
  */
-export class Stock {
+export class DoubleBuffer {
   /** How many IDs are in stock. */
   size = 0;
   /** The current buffer and the next. There are more only while a large request gathers its IDs. */
@@ -51,7 +51,7 @@ export class Stock {
 
   constructor(
     private readonly clock: Clock,
-    private readonly policy: StockPolicy,
+    private readonly policy: BufferPolicy,
     private readonly fetchRanges: FetchRanges,
   ) {
     this.refiller = new Refiller(clock, policy, () => this.refill());

@@ -3,7 +3,7 @@ import type { Clock } from './clock.js';
 import { LeafmintError } from './errors.js';
 import { Waiters, type WaitOptions } from './waiters.js';
 
-export interface Patience {
+export interface WaitLimits {
   /** How long callers wait while fetches fail for a passing reason, before they get that failure. */
   graceMs: number;
   maxWaiters: number;
@@ -23,7 +23,7 @@ export class Refiller<Ask, Answer> {
 
   constructor(
     private readonly clock: Clock,
-    private readonly patience: Patience,
+    private readonly limits: WaitLimits,
     /** Fetches once and settles the waiters that it can. */
     private readonly fetch: () => Promise<void>,
   ) {
@@ -31,7 +31,7 @@ export class Refiller<Ask, Answer> {
     // Once the last caller has left, a pending retry would only keep the process alive.
     this.waiters = new Waiters(
       clock,
-      patience.maxWaiters,
+      limits.maxWaiters,
       () => this.failure,
       () => this.dropRetry(),
     );
@@ -53,7 +53,7 @@ export class Refiller<Ask, Answer> {
     if (refusal && this.backoff.remainingMs > 0) return Promise.reject(refusal);
     // The retry may hang as the last try did, so nobody waits out its whole deadline.
     const timeoutMs = refusal?.retryable
-      ? Math.min(options.timeoutMs ?? Infinity, this.patience.graceMs)
+      ? Math.min(options.timeoutMs ?? Infinity, this.limits.graceMs)
       : options.timeoutMs;
     const answer = this.waiters.wait(ask, { timeoutMs, signal: options.signal });
     this.start();
@@ -89,7 +89,7 @@ export class Refiller<Ask, Answer> {
     this.fetching = true;
     const startedMs = this.clock.monotonicMs();
     try {
-      await undefined; // Callers that arrive in the same turn share this fetch.
+      await undefined; // Callers that arrive in the same tick share this fetch.
       await this.fetch();
       this.backoff.reset();
     } catch (error) {
@@ -105,7 +105,7 @@ export class Refiller<Ask, Answer> {
   /** The failure that callers should get, once waiting for it to pass is no use. */
   private refusal(): LeafmintError | undefined {
     const { failure } = this.backoff;
-    const mayPass = failure?.retryable && this.clock.monotonicMs() - this.failingSinceMs < this.patience.graceMs;
+    const mayPass = failure?.retryable && this.clock.monotonicMs() - this.failingSinceMs < this.limits.graceMs;
     return mayPass ? undefined : failure;
   }
 }

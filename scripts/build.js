@@ -2,10 +2,11 @@
 // npm runs this on every install and every `npx leafmint`, so it is plain JavaScript and quick to do nothing.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const WATCHED = ['package.json', 'package-lock.json', 'tsconfig.json', 'core', 'client', 'server', 'dist'];
+const PAGE = 'server/monitoring/page';
 const STAMP = join('dist', '.stamp');
 
 function filesOf(path) {
@@ -28,6 +29,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint()) {
   }
   rmSync('dist', { recursive: true, force: true });
   if (spawnSync('tsc', { shell: true, stdio: 'inherit' }).status !== 0) process.exit(1);
+  cpSync(PAGE, join('dist', PAGE), { recursive: true, filter: (path) => !path.endsWith('.ts') });
   chmodSync(JSON.parse(readFileSync('package.json', 'utf8')).bin.leafmint, 0o755);
   writeFileSync(STAMP, fingerprint());
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { systemClock as clock } from '../../core/clock.js';
 import type { Mode } from '../../core/requests.js';
-import { Mint } from '../ids/allocators.js';
+import { Allocators } from '../ids/allocators.js';
 import type { Report } from '../ids/events.js';
 import type { CounterStore } from '../ids/segment/counter-store.js';
 import type { Ledger } from '../ids/segment/ledger.js';
@@ -29,7 +29,7 @@ export interface NodeParts {
 export async function assemble({ settings, stores, access, report, onBug }: NodeParts): Promise<Service> {
   const { primary, tree, workers } = stores;
   return new Service({
-    mint: new Mint(await segmentsOn(stores, report), snowflakeOn(stores, settings, report)),
+    allocators: new Allocators(await segmentsOn(stores, report), snowflakeOn(stores, settings, report)),
     access,
     layout: settings.layout,
     storeLabels: {

@@ -2,12 +2,13 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { LeafmintError } from '../../core/errors.js';
+import { addressOf } from '../../core/host-port.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
 import { listenGrpc } from '../grpc/server.js';
 import { listenHttp } from '../http/server.js';
 import type { Segments } from '../ids/segment/segments.js';
 import { Access } from '../service/access.js';
-import { addressOf, type Listener } from '../service/listener.js';
+import type { Listener } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import { readAccessPolicy, readTls } from './access-settings.js';
 import { assemble } from './assemble.js';
@@ -49,7 +50,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   });
   let started = false;
   const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(service);
-  if (flags.warm.length > 0) service.mint.segmentsOrFail();
+  if (flags.warm.length > 0) service.allocators.segmentsOrFail();
 
   // Ports come before worker IDs, so that a taken port ties up no slot.
   const grpc = await listenGrpc(service, { ...flags.listen, ...shared });
@@ -70,16 +71,21 @@ export async function serve(flags: ServeFlags): Promise<void> {
   if (!policy.loopback && !shared.tls && access.hasTokens)
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
 
-  const warming = warm(service.mint.segments, flags.warm, log).then(() => service.enter('serving'));
+  const warming = warm(service.allocators.segments, flags.warm, log).then(() => service.enter('serving'));
   await Promise.race([warming, sleep(WARM_RETRY_MS)]);
   greet(log, service, {
-    grpc: addressOf(flags.listen.host, grpc.port),
-    http: http && httpListener && `${shared.tls ? 'https' : 'http'}://${addressOf(http.host, httpListener.port)}`,
+    grpc: addressOf({ ...flags.listen, port: grpc.port }),
+    http:
+      http && httpListener && `${shared.tls ? 'https' : 'http'}://${addressOf({ ...http, port: httpListener.port })}`,
   });
 }
 
 /** A store that is away is waited for in the background. One that refuses this node ends it. */
-async function startAllocators({ mint: { segments, snowflake } }: Service, name: string, log: Log): Promise<void> {
+async function startAllocators(
+  { allocators: { segments, snowflake } }: Service,
+  name: string,
+  log: Log,
+): Promise<void> {
   await Promise.all([segments?.start(), snowflake?.reservation.start(name)]);
   const failures = { segment: segments?.health.failure, snowflake: snowflake?.reservation.health.failure };
   const refusal = Object.values(failures).find((failure) => failure && !failure.retryable);
@@ -95,7 +101,7 @@ async function warm(segments: Segments | undefined, names: string[], log: Log): 
   const warmKey = async (key: string): Promise<void> => {
     for (;;) {
       try {
-        await (await segments?.open(key))?.supply.warm();
+        await (await segments?.open(key))?.allocator.warm();
         return;
       } catch (caught) {
         const error = LeafmintError.from(caught);

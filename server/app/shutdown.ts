@@ -48,7 +48,7 @@ export async function shutDown({ service, listeners, stores, log }: RunningNode)
   const drained = Promise.all(listeners.map((listener) => listener.drain()));
   await Promise.race([drained, sleep(DRAIN_MS)]);
 
-  const released = service.mint.close().catch((error) => {
+  const released = service.allocators.close().catch((error) => {
     log.write('warn', 'could not give the worker ID back', { error: LeafmintError.from(error).message });
   });
   await Promise.race([drained, sleep(FLUSH_MS)]);

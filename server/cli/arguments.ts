@@ -3,13 +3,12 @@ import { getSystemErrorMap } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import ms from 'ms';
 import { LeafmintError } from '../../core/errors.js';
+import { type HostPort, parseHostPort } from '../../core/host-port.js';
 import { MAX_ID } from '../../core/ranges.js';
 import { checkKeyName } from '../../core/requests.js';
 
 /** Node's timers overflow a little above this. */
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;
-const MAX_PORT = 65_535;
-const HOST_PORT = /^(?:\[(?<ipv6>[\da-f:.]+(?:%\w+)?)\]|(?<name>[\w.-]+)):(?<port>\d{1,5})$/i;
 const ON = ['1', 'true', 'yes', 'on'];
 const OFF = ['', '0', 'false', 'no', 'off'];
 
@@ -71,20 +70,9 @@ export function keyName(text: string): string {
   return name;
 }
 
-export interface HostPort {
-  /** An IPv6 address is without its brackets. */
-  readonly host: string;
-  /** 0 asks a listener for any free port. */
-  readonly port: number;
-  /** The two together, as gRPC and URLs take them. */
-  readonly address: string;
-}
-
 export function hostPort(text: string): HostPort {
-  const address = text.trim();
-  const { ipv6, name, port } = HOST_PORT.exec(address)?.groups ?? {};
-  const host = ipv6 ?? name;
-  if (host && Number(port) <= MAX_PORT) return { host, port: Number(port), address };
+  const parsed = parseHostPort(text);
+  if (parsed) return parsed;
   throw new InvalidArgumentError('It must be HOST:PORT, such as 127.0.0.1:7410 or [::1]:7410.');
 }
 

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { HostPort } from '../../core/host-port.js';
 import { checkKeyName } from '../../core/requests.js';
-import { duration, envOption, type HostPort, hostPort, oneOf } from './arguments.js';
+import { duration, envOption, hostPort, oneOf } from './arguments.js';
 import { addSecretFlag } from './secrets.js';
 import { addStoreFlags, type StoreFlags } from './store-flags.js';
 

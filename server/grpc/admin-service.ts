@@ -13,7 +13,7 @@ const DEFAULT_PAGE_SIZE = 100;
 const MAX_PAGE_SIZE = 1_000;
 
 export function addAdminService(server: Server, service: Service): void {
-  const keys = (): KeyAdmin => service.mint.segmentsOrFail().admin;
+  const keys = (): KeyAdmin => service.allocators.segmentsOrFail().admin;
   const admin = <Request, Response>(
     answer: (request: Request) => Promise<Response>,
   ): handleUnaryCall<Request, Response> =>
@@ -81,8 +81,8 @@ function messageOf(key: KeyRecord): Key {
     description: key.description,
     disabled: key.disabled,
     halted: key.halted,
-    strict: key.strict,
-    scrambled: key.scramble !== undefined,
+    strict: key.kind.type === 'strict',
+    scrambled: key.kind.type === 'scrambled',
     defect: defectOf(key) ?? '',
   };
 }

@@ -18,7 +18,7 @@ type DrawCall = ServerUnaryCall<NextIdRequest__Output, unknown>;
 const IDS_PER_UUID = 4;
 
 export function addIdService(server: Server, service: Service, streams: IdStreams): void {
-  const { mint, access } = service;
+  const { allocators, access } = service;
 
   /** The mode of a request that its caller may make. */
   function admit(call: DrawCall): Mode {
@@ -35,13 +35,13 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     const mode = admit(call);
     const key = call.request.appkey;
     holdReply(call, count);
-    return mint.tryIssue(mode, key, count) ?? mint.issue({ mode, key, count }, signalOf(call));
+    return allocators.tryIssue(mode, key, count) ?? allocators.issue({ mode, key, count }, signalOf(call));
   }
 
   const handlers: Pick<IdServiceHandlers, 'Lease' | 'NextUuids' | 'Decode' | 'Describe'> = {
     Lease: unary(service, async ({ appkey, count, immediate }, call) => {
       const mode = admit(call);
-      const ranges = await mint.lease({ mode, key: appkey, count: Number(count) }, immediate, signalOf(call));
+      const ranges = await allocators.lease({ mode, key: appkey, count: Number(count) }, immediate, signalOf(call));
       return {
         ranges: ranges.map(({ start, count }) => ({ start: String(start), count })),
         origin: service.origin(mode),
@@ -62,8 +62,9 @@ export function addIdService(server: Server, service: Service, streams: IdStream
 
     Describe: unary(service, async ({ appkey }, call) => {
       const mode = admit(call);
-      const key = mode === 'segment' ? await mint.segmentsOrFail().open(appkey, { signal: signalOf(call) }) : undefined;
-      return { origin: service.origin(mode), strict: key?.record.strict ?? false };
+      const key =
+        mode === 'segment' ? await allocators.segmentsOrFail().open(appkey, { signal: signalOf(call) }) : undefined;
+      return { origin: service.origin(mode), strict: key?.record.kind.type === 'strict' };
     }),
   };
 

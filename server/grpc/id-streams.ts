@@ -76,12 +76,12 @@ class IdStream {
     try {
       const [mode, key, count] = [modeOf(request.mode), request.appkey, Number(request.count)];
       service.access.checkDraw(this.authorization, mode, key);
-      const ranges = count <= SMALL_REPLY_IDS ? service.mint.tryIssue(mode, key, count) : undefined;
+      const ranges = count <= SMALL_REPLY_IDS ? service.allocators.tryIssue(mode, key, count) : undefined;
       if (ranges && call.write(ranges)) return;
       call.pause();
       if (ranges) return;
       this.releaseReply = count > SMALL_REPLY_IDS ? service.replies.hold(call.getPeer(), count) : undefined;
-      this.pending = this.answerLater(service.mint.issue({ mode, key, count }, this.signal));
+      this.pending = this.answerLater(service.allocators.issue({ mode, key, count }, this.signal));
     } catch (error) {
       this.fail(error);
     }

@@ -1,6 +1,7 @@
 import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from '@grpc/grpc-js';
 import { LeafmintError } from '../../core/errors.js';
-import { addressOf, cannotListen, type Listener, type ListenOptions } from '../service/listener.js';
+import { addressOf } from '../../core/host-port.js';
+import { cannotListen, type Listener, type ListenOptions } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import { addAdminService } from './admin-service.js';
 import { addIdService } from './id-service.js';
@@ -37,7 +38,7 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
   service.onPhase(updateHealth);
 
   const port = await new Promise<number>((resolve, reject) => {
-    server.bindAsync(addressOf(options.host, options.port), credentialsOf(options), (error, bound) =>
+    server.bindAsync(addressOf(options), credentialsOf(options), (error, bound) =>
       error ? reject(cannotListen('--listen', options, error)) : resolve(bound),
     );
   });

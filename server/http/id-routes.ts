@@ -27,18 +27,18 @@ export function serveIds(
   service.access.checkDraw(request.headers.authorization, mode, key);
   if (count > SMALL_REPLY_IDS) whenOver(response, request, service.replies.hold(request.socket, count));
 
-  const ranges = service.mint.tryIssue(mode, key, count);
+  const ranges = service.allocators.tryIssue(mode, key, count);
   if (ranges) return send(response, ranges, asked);
   const hangup = new Hangup();
   whenOver(response, request, hangup.abort);
-  return service.mint.issue({ mode, key, count }, hangup).then((issued) => send(response, issued, asked));
+  return service.allocators.issue({ mode, key, count }, hangup).then((issued) => send(response, issued, asked));
 }
 
 function send(response: ServerResponse, ranges: IdRange[], asked: number | undefined): undefined {
   sendIds(response, asked === undefined ? `${(ranges[0] as IdRange).start}` : decimalLines(ranges));
 }
 
-/** A pipelined reply that never got its turn is not told when the connection closes, but its request is. */
+/** A pipelined reply that was never started is not told when the connection closes, but its request is. */
 function whenOver(response: ServerResponse, request: IncomingMessage, action: () => void): void {
   response.on('close', action);
   if (!response.socket) request.on('close', action);

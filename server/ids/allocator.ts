@@ -1,9 +1,9 @@
 import type { IdRange } from '../../core/ranges.js';
-import type { Patience } from '../../core/refiller.js';
+import type { WaitLimits } from '../../core/refiller.js';
 import type { WaitOptions } from '../../core/waiters.js';
 
 /** For one key, or for Snowflake. */
-export const PATIENCE: Patience = { graceMs: 1_000, maxWaiters: 10_000 };
+export const WAIT_LIMITS: WaitLimits = { graceMs: 1_000, maxWaiters: 10_000 };
 
 export interface LeaseOptions extends WaitOptions {
   /** Every ID goes to a caller that is already waiting. */
@@ -11,7 +11,7 @@ export interface LeaseOptions extends WaitOptions {
 }
 
 /** Where one series of IDs comes from: a key of some kind, or the Snowflake generator. */
-export interface Supply {
+export interface Allocator {
   /** Exactly `count` IDs if they can be had at once. It never throws: `take` says what is wrong. */
   tryTake(count: number): IdRange[] | undefined;
   /** Exactly `count` IDs. */

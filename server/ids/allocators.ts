@@ -2,7 +2,7 @@ import { LeafmintError } from '../../core/errors.js';
 import { countOf, type IdRange } from '../../core/ranges.js';
 import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../core/requests.js';
 import type { Cancellation, WaitOptions } from '../../core/waiters.js';
-import type { Supply } from './allocator.js';
+import type { Allocator } from './allocator.js';
 import type { Segments } from './segment/segments.js';
 import type { Snowflake } from './snowflake/snowflake.js';
 
@@ -23,8 +23,8 @@ export interface IdRequest {
   count: number;
 }
 
-/** The allocators as the transports see them: it checks a request and routes it to its supply. */
-export class Mint {
+/** The allocators as the transports see them: it checks a request and routes it to its allocator. */
+export class Allocators {
   readonly issued: Record<Mode, number> = { segment: 0, snowflake: 0 };
   waitingCalls = 0;
 
@@ -45,13 +45,15 @@ export class Mint {
   /** Exactly `count` IDs. */
   async issue(request: IdRequest, signal?: Cancellation): Promise<IdRange[]> {
     checkCount(request.count, MAX_BATCH);
-    return this.draw(request, signal, (supply, options) => supply.take(request.count, options));
+    return this.draw(request, signal, (allocator, options) => allocator.take(request.count, options));
   }
 
   /** From one to `count` IDs. */
   async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<IdRange[]> {
     checkCount(request.count, MAX_LEASE);
-    return this.draw(request, signal, (supply, options) => supply.lease(request.count, { ...options, immediate }));
+    return this.draw(request, signal, (allocator, options) =>
+      allocator.lease(request.count, { ...options, immediate }),
+    );
   }
 
   segmentsOrFail(): Segments {
@@ -74,15 +76,15 @@ export class Mint {
   private async draw(
     { mode, key }: IdRequest,
     signal: Cancellation | undefined,
-    take: (supply: Supply, options: WaitOptions) => Promise<IdRange[]>,
+    take: (allocator: Allocator, options: WaitOptions) => Promise<IdRange[]>,
   ): Promise<IdRange[]> {
     // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.
     const full = this.waitingCalls >= MAX_WAITING_CALLS;
     this.waitingCalls++;
     try {
       const options = { signal, timeoutMs: full ? 0 : LONGEST_WAIT_MS };
-      const supply = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
-      const ranges = await take(supply, options);
+      const allocator = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
+      const ranges = await take(allocator, options);
       this.issued[mode] += countOf(ranges);
       return ranges;
     } catch (error) {

@@ -83,7 +83,7 @@ function checkRow({ tag, copies, step }: LeafRow): void {
 function checkKey(key: KeyRecord): void {
   const defect = defectOf(key);
   if (defect) throw skip(`its key is stored wrongly: ${defect}`);
-  if (key.scramble) throw skip("its key is scrambled, so its IDs fall anywhere among Leaf's");
+  if (key.kind.type === 'scrambled') throw skip("its key is scrambled, so its IDs fall anywhere among Leaf's");
   if (key.halted) throw skip('its key is halted: run `leafmint keys advance` past every ID in use');
 }
 

@@ -78,7 +78,7 @@ export class KeyFigures {
   /** Takes on the key as the store has it. */
   adopt(record: KeyRecord, nowSeconds: number): void {
     this.description = record.description;
-    this.kind = record.scramble ? 'scrambled' : record.strict ? 'strict' : 'plain';
+    this.kind = record.kind.type;
     this.storedDisabled = record.disabled;
     this.storedRefusal = refusalOf(record)?.message;
     this.adoptCounter(record);
@@ -96,7 +96,7 @@ export class KeyFigures {
   sample(key: ActiveKey, interval: Interval | undefined, storeLost: boolean): void {
     this.issued ??= new Rate();
     this.issued.sample(key.issued, interval);
-    this.stock = key.supply.levels.reduce((sum, { left }) => sum + left, 0);
+    this.stock = key.allocator.levels.reduce((sum, { left }) => sum + left, 0);
     this.stalled = storeLost && this.stock === 0;
     this.nodeRefusal = key.refusal?.message;
     if (key.record.assigned > this.assigned) this.adoptCounter(key.record);
@@ -109,7 +109,10 @@ export class KeyFigures {
     this.assigned = record.assigned;
     this.last = last;
     this.unreserved = leftOf(record);
-    const reserved = Math.max(0, Number(record.assigned - (record.scramble ? record.scramble.first - 1n : 0n)));
+    const reserved = Math.max(
+      0,
+      Number(record.assigned - (record.kind.type === 'scrambled' ? record.kind.first - 1n : 0n)),
+    );
     this.used = this.unreserved === 0 ? 1 : reserved / (reserved + this.unreserved);
   }
 }

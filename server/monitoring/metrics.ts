@@ -90,7 +90,7 @@ class Scrape {
 }
 
 function addService(scrape: Scrape, service: Service): void {
-  const { mint, errors } = service;
+  const { allocators, errors } = service;
   const modes = healthOfModes(service);
   const byMode = (name: string, help: string, read: (health: (typeof modes)[number]) => number | boolean) =>
     scrape.addBy(
@@ -99,14 +99,14 @@ function addService(scrape: Scrape, service: Service): void {
       help,
       modes.map((health) => [health.mode, Number(read(health))] as const),
     );
-  byMode('ids_issued_total', 'IDs given out, leased ones included.', ({ mode }) => mint.issued[mode]);
+  byMode('ids_issued_total', 'IDs given out, leased ones included.', ({ mode }) => allocators.issued[mode]);
   byMode('store_up', "1 if the mode's stores can be used.", ({ failure }) => !failure);
   byMode('can_issue', '1 if the mode can issue IDs, be it only from stock.', ({ canIssue }) => canIssue);
   const noFaults = SERVER_FAULTS.map((code) => [code, 0] as const);
   scrape.addBy('status', 'errors_total', 'Calls that failed, over gRPC and HTTP.', [...noFaults, ...errors]);
-  scrape.add('waiting_calls', 'Calls that are waiting for IDs.', mint.waitingCalls);
+  scrape.add('waiting_calls', 'Calls that are waiting for IDs.', allocators.waitingCalls);
 
-  const { snowflake } = mint;
+  const { snowflake } = allocators;
   if (!snowflake) return;
   scrape.add(
     'reservation_headroom_seconds',

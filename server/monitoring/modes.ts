@@ -11,7 +11,7 @@ export interface ModeHealth {
 }
 
 /** The modes that are on. */
-export function healthOfModes({ mint: { segments, snowflake } }: Service): ModeHealth[] {
+export function healthOfModes({ allocators: { segments, snowflake } }: Service): ModeHealth[] {
   const modes: (ModeHealth | undefined)[] = [
     segments && { mode: 'segment', canIssue: segments.canIssue, failure: segments.health.failure },
     snowflake && { mode: 'snowflake', canIssue: snowflake.canIssue, failure: snowflake.reservation.health.failure },

@@ -27,7 +27,7 @@ export class Observer {
     readonly service: Service,
     onUnwatched: () => void,
   ) {
-    const { segments } = service.mint;
+    const { segments } = service.allocators;
     this.book = segments && new KeyBook(segments);
     for (const rate of Object.values(this.issued)) rate.plot = [];
     this.firstSample = this.sample(undefined);
@@ -55,7 +55,7 @@ export class Observer {
   }
 
   private async sample(interval: Interval | undefined): Promise<void> {
-    const { issued } = this.service.mint;
+    const { issued } = this.service.allocators;
     this.issued.segment.sample(issued.segment, interval);
     this.issued.snowflake.sample(issued.snowflake, interval);
     await this.book?.sample(interval);

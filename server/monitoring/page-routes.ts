@@ -1,7 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import type { Route, Routes } from '../http/routes.js';
-import { ICON, MARKUP } from './markup.js';
-import { STYLE } from './style.js';
 
 /** The modules in page/ that the browser loads. */
 const SCRIPTS = ['main', 'decoder', 'elements', 'format', 'key-table', 'panels', 'verdict'];
@@ -27,18 +25,21 @@ const HEADERS = {
 
 /** The status page's own files. They hold no figures: the page fetches those from `/status.json`. */
 export function pageRoutes(): Routes {
-  const script = (name: string) => file('text/javascript', () => readFile(new URL(`page/${name}.js`, import.meta.url)));
   return {
-    '/': file('text/html', () => MARKUP),
-    '/page/style.css': file('text/css', () => STYLE),
-    '/page/icon.svg': file('image/svg+xml', () => ICON),
-    ...Object.fromEntries(SCRIPTS.map((name) => [`/page/${name}.js`, script(name)])),
+    '/': file('text/html', 'index.html'),
+    '/page/style.css': file('text/css', 'style.css'),
+    '/page/icon.svg': file('image/svg+xml', 'icon.svg'),
+    ...Object.fromEntries(SCRIPTS.map((name) => [`/page/${name}.js`, file('text/javascript', `${name}.js`)])),
   };
 }
 
-function file(type: string, read: () => string | Promise<Buffer>): Route {
+function file(type: string, name: string): Route {
   return {
     audience: 'watcher',
-    answer: async () => ({ type: `${type}; charset=utf-8`, body: await read(), headers: HEADERS }),
+    answer: async () => ({
+      type: `${type}; charset=utf-8`,
+      body: await readFile(new URL(`page/${name}`, import.meta.url)),
+      headers: HEADERS,
+    }),
   };
 }

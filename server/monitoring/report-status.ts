@@ -36,8 +36,8 @@ export function parseKeyQuery(query: URLSearchParams): KeyQuery {
 
 export async function reportStatus(observer: Observer, events: EventMetrics, query: KeyQuery): Promise<Status> {
   const { service, book } = observer;
-  const { mint } = service;
-  await Promise.all([observer.freshen(), mint.snowflake && observer.workerReading.freshen()]);
+  const { allocators } = service;
+  await Promise.all([observer.freshen(), allocators.snowflake && observer.workerReading.freshen()]);
   const keys = book && (await keysStatus(book, query));
   return {
     host: hostname(),
@@ -49,12 +49,12 @@ export async function reportStatus(observer: Observer, events: EventMetrics, que
       store: service.storeLabels[mode] ?? '',
       canIssue,
       failure: failure?.message,
-      ...traffic(mint.issued[mode], observer.issued[mode]),
+      ...traffic(allocators.issued[mode], observer.issued[mode]),
     })),
     errors: Object.fromEntries(service.errors),
     ...(await events.totals()),
     keys,
-    snowflake: mint.snowflake && snowflakeStatus(mint.snowflake, observer),
+    snowflake: allocators.snowflake && snowflakeStatus(allocators.snowflake, observer),
   };
 }
 
@@ -97,7 +97,7 @@ function keyStatus(key: KeyFigures, book: KeyBook): KeyStatus {
     assigned: String(key.assigned),
     last: String(key.last),
     used,
-    buffers: active?.supply.levels.map(({ size, left }) => ({ size: String(size), left: String(left) })),
+    buffers: active?.allocator.levels.map(({ size, left }) => ({ size: String(size), left: String(left) })),
     stockSeconds: finiteOrNull(key.stockSeconds),
     runoutSeconds: finiteOrNull(key.runoutSeconds),
     ...traffic(active?.issued ?? 0, key.issued),

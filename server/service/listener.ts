@@ -1,4 +1,5 @@
 import { LeafmintError } from '../../core/errors.js';
+import { addressOf } from '../../core/host-port.js';
 
 export interface ListenOptions {
   host: string;
@@ -25,12 +26,8 @@ const REASONS: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-export function addressOf(host: string, port: number): string {
-  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
-}
-
 export function cannotListen(flag: string, { host, port }: ListenOptions, cause: Error): LeafmintError {
   const reason = Object.entries(REASONS).find(([code]) => cause.message.includes(code))?.[1] ?? cause.message;
-  const message = `cannot listen on ${addressOf(host, port)} (${flag}): ${reason}`;
+  const message = `cannot listen on ${addressOf({ host, port })} (${flag}): ${reason}`;
   return new LeafmintError('FAILED_PRECONDITION', message, { cause });
 }

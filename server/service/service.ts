@@ -1,6 +1,6 @@
 import { type ErrorCode, LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
-import type { Mint } from '../ids/allocators.js';
+import type { Allocators } from '../ids/allocators.js';
 import type { Layout } from '../ids/snowflake/layout.js';
 import type { Access } from './access.js';
 import { ReplyBudget } from './reply-budget.js';
@@ -27,7 +27,7 @@ export interface WorkerView {
 }
 
 export interface ServiceParts {
-  mint: Mint;
+  allocators: Allocators;
   access: Access;
   layout: Layout;
   /** Where each enabled mode's IDs come from, for people to read. */
@@ -40,7 +40,7 @@ export interface ServiceParts {
 
 /** One running node as gRPC and HTTP see it. */
 export class Service {
-  readonly mint: Mint;
+  readonly allocators: Allocators;
   readonly access: Access;
   readonly layout: Layout;
   readonly storeLabels: ServiceParts['storeLabels'];
@@ -51,7 +51,7 @@ export class Service {
   private readonly phaseListeners: (() => void)[] = [];
 
   constructor(private readonly parts: ServiceParts) {
-    this.mint = parts.mint;
+    this.allocators = parts.allocators;
     this.access = parts.access;
     this.layout = parts.layout;
     this.storeLabels = parts.storeLabels;
@@ -69,7 +69,7 @@ export class Service {
   isHealthy(name: HealthName): boolean {
     if (name === 'liveness') return true;
     if (this.phase !== 'serving') return false;
-    const { segments, snowflake } = this.mint;
+    const { segments, snowflake } = this.allocators;
     if (name === 'segment') return segments?.canIssue ?? false;
     if (name === 'snowflake') return snowflake?.canIssue ?? false;
     const enabled = [segments, snowflake].filter((mode) => mode !== undefined);
@@ -77,8 +77,8 @@ export class Service {
   }
 
   origin(mode: Mode): Origin {
-    const snowflake = mode === 'snowflake' ? this.mint.snowflakeOrFail() : undefined;
-    const { health } = snowflake?.reservation ?? this.mint.segmentsOrFail();
+    const snowflake = mode === 'snowflake' ? this.allocators.snowflakeOrFail() : undefined;
+    const { health } = snowflake?.reservation ?? this.allocators.segmentsOrFail();
     const storeId = this.parts.storeId(mode);
     if (!storeId) throw health.failure ?? new LeafmintError('UNAVAILABLE', 'the server is starting');
     return { storeId, layout: snowflake?.layout.toString() ?? '', datacenter: snowflake?.datacenter ?? 0 };
@@ -86,7 +86,7 @@ export class Service {
 
   /** Every worker ID that has been used. */
   async workers(): Promise<WorkerView[]> {
-    const { slots, holder } = this.mint.snowflakeOrFail().reservation.options;
+    const { slots, holder } = this.allocators.snowflakeOrFail().reservation.options;
     return (await slots.list())
       .filter((slot) => slot.name !== '')
       .map((slot) => {

@@ -1,11 +1,13 @@
 import { MAX_ID } from '../../core/ranges.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/counter-store.js';
+import { STRICT_AND_SCRAMBLED } from '../ids/segment/key-rules.js';
 
 /** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql. */
 export type KeyFields = Record<string, string>;
 
 /** The stored form of the parts that `key` has. */
 export function toFields(key: Partial<KeyRecord>): KeyFields {
+  const scramble = key.kind?.type === 'scrambled' ? key.kind : undefined;
   const values = {
     assigned_index: key.assigned,
     max_index: key.max,
@@ -15,10 +17,10 @@ export function toFields(key: Partial<KeyRecord>): KeyFields {
     disabled: key.disabled,
     halted: key.halted,
     floor_index: key.floor,
-    strict: key.strict,
-    scramble_secret: key.scramble?.secret,
-    scramble_first: key.scramble?.first,
-    scramble_last: key.scramble?.last,
+    strict: key.kind && key.kind.type === 'strict',
+    scramble_secret: scramble?.secret,
+    scramble_first: scramble?.first,
+    scramble_last: scramble?.last,
   };
   return Object.fromEntries(
     Object.entries(values)
@@ -40,6 +42,8 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
   const max = integer('max_index');
   const scrambled = (fields.scramble_secret ?? fields.scramble_first ?? fields.scramble_last) != null;
   if (scrambled && fields.scramble_secret == null) defect ??= 'its scramble_secret is NULL or missing';
+  const strict = integer('strict', false) !== 0n;
+  if (scrambled && strict) defect ??= STRICT_AND_SCRAMBLED;
   const key: KeyRecord = {
     name,
     assigned: integer('assigned_index'),
@@ -50,14 +54,14 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
     disabled: integer('disabled', DEFAULT_SETTINGS.disabled) !== 0n,
     halted: integer('halted', DEFAULT_SETTINGS.halted) !== 0n,
     floor: integer('floor_index', DEFAULT_SETTINGS.floor),
-    strict: integer('strict', DEFAULT_SETTINGS.strict) !== 0n,
-    scramble: scrambled
+    kind: scrambled
       ? {
+          type: 'scrambled',
           secret: String(fields.scramble_secret ?? ''),
           first: integer('scramble_first'),
           last: integer('scramble_last'),
         }
-      : undefined,
+      : { type: strict ? 'strict' : 'plain' },
   };
   return defect ? { ...key, defect } : key;
 }

@@ -2,7 +2,7 @@ import { LeafmintError } from '../../core/errors.js';
 import { checkRoom, withDeadline } from './limits.js';
 import { STORE_DEADLINE_MS } from './store.js';
 
-// A call that got its turn at the last moment would only time out and take a good connection with it.
+// A call that got a connection at the last moment would only time out and take a good connection with it.
 const MAX_WAIT_MS = STORE_DEADLINE_MS - 1_000;
 
 /** One connection, from the moment it starts to open. */
@@ -36,7 +36,7 @@ export class Pool<Connection> {
     const { label, size, explain } = this.options;
     const deadlineMs = performance.now() + STORE_DEADLINE_MS;
     if (this.#busy < size) this.#busy++;
-    else await this.#waitForTurn();
+    else await this.#waitForConnection();
 
     let link: Link<Connection> | undefined;
     try {
@@ -49,7 +49,7 @@ export class Pool<Connection> {
       for (const suspect of link ? [link, ...this.#idle] : []) this.#discard(suspect);
       throw error instanceof LeafmintError ? error : explain(error);
     } finally {
-      this.#passTurn();
+      this.#handOver();
     }
   }
 
@@ -72,7 +72,7 @@ export class Pool<Connection> {
     if (this.#links.delete(link)) link.destroy();
   }
 
-  #waitForTurn(): Promise<void> {
+  #waitForConnection(): Promise<void> {
     const { label } = this.options;
     checkRoom(label, this.#waiting.size);
     return new Promise((resolve, reject) => {
@@ -89,7 +89,7 @@ export class Pool<Connection> {
     });
   }
 
-  #passTurn(): void {
+  #handOver(): void {
     const [wake] = this.#waiting;
     if (wake) wake();
     else this.#busy--;

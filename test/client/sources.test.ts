@@ -131,7 +131,7 @@ test('a scrambled key gives distinct IDs from all over its domain', async () => 
 });
 
 describe('Snowflake', () => {
-  test('a take of more than a second of supply rises throughout, and lets other callers through', async () => {
+  test('a take of more than a second of allocator rises throughout, and lets other callers through', async () => {
     const source = clientOf([server]).snowflake();
     const large = source.take(6_000_000);
     const small = source.next();

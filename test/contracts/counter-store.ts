@@ -28,8 +28,7 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
         disabled: true,
         halted: true,
         floor: 2n ** 60n + 1n,
-        strict: true,
-        scramble: { secret: 'a1'.repeat(32), first: 2n ** 53n + 3n, last: MAX_INT64 - 1n },
+        kind: { type: 'scrambled', secret: 'a1'.repeat(32), first: 2n ** 53n + 3n, last: MAX_INT64 - 1n },
       });
       expect(await store.create(key)).toBe(true);
       expect(await other.read(['absent', 'order'])).toEqual([key]);
@@ -149,8 +148,8 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
     });
 
     it('updates only the fields that it is given', async () => {
-      const scramble = { secret: '0f'.repeat(32), first: 1n, last: 10n ** 6n };
-      const key = newKey('order', { assigned: 5n, description: 'old', disabled: true, scramble });
+      const kind = { type: 'scrambled', secret: '0f'.repeat(32), first: 1n, last: 10n ** 6n };
+      const key = newKey('order', { assigned: 5n, description: 'old', disabled: true, kind });
       await store.create(key);
       await Promise.all([store.update('order', { step: 9 }), other.update('order', { max: 2n ** 53n + 1n })]);
       expect(await store.update('order', { description: '', disabled: false, floor: undefined })).toBe(true);

@@ -1,6 +1,6 @@
 // Draws IDs of both modes through the SDK, and writes them to files as raw 64-bit integers.
 import { writeFileSync } from 'node:fs';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep, setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LeafmintClient } from 'leafmint/client';
 
 const [addresses, key, count, seconds, path] = process.argv.slice(2);
@@ -13,7 +13,7 @@ async function draw(source, file) {
     ids[index] = source.tryNext() ?? (await source.next());
     // Paced, so that the drawing lasts through whatever the test does to the servers.
     if (index % (ids.length / STEPS) === 0) await sleep((seconds * 1_000) / STEPS);
-    else if (index % 1_000 === 0) await nextTurn();
+    else if (index % 1_000 === 0) await yieldToEventLoop();
   }
   writeFileSync(file, ids);
 }

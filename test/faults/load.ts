@@ -4,7 +4,7 @@ import { countOf, type IdRange, lastOf } from '../../core/ranges.js';
 import { eventually } from '../support/eventually.js';
 
 const PAUSE_MS = 30;
-const PATIENCE = { timeoutMs: 75_000 };
+const WAIT_LIMITS = { timeoutMs: 75_000 };
 
 export interface Failure {
   code: ErrorCode;
@@ -57,7 +57,7 @@ export class Load {
   }
 
   async #until(reached: () => boolean, what: string): Promise<void> {
-    await eventually(reached, PATIENCE).catch(() => {
+    await eventually(reached, WAIT_LIMITS).catch(() => {
       throw new Error(`waited in vain for ${what}; the last failure was ${JSON.stringify(this.failures.at(-1))}`);
     });
   }

@@ -1,6 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
 import { countOf, type IdRange } from '../../core/ranges.js';
-import type { IdRequest, Mint } from '../../server/ids/allocators.js';
+import type { Allocators, IdRequest } from '../../server/ids/allocators.js';
 import { type Draw, LEAST_DRAWS, Violation } from './checks.js';
 import { type Host, LATEST_WRITE_MS, PAUSES_MS, Process } from './process.js';
 import type { World } from './world.js';
@@ -11,7 +11,7 @@ const CLOCK_STEPS_MS = [5, 2_000, 8_000, 55_000, 65_000, 3_600_000, 365 * 86_400
 
 export interface Node {
   readonly process: Process;
-  readonly mint: Mint;
+  readonly allocators: Allocators;
   /** How many of its callers have no answer yet. */
   calls: number;
 }
@@ -31,7 +31,7 @@ export class Fleet {
   constructor(
     private readonly world: World,
     size: number,
-    private readonly boot: (process: Process) => Mint,
+    private readonly boot: (process: Process) => Allocators,
   ) {
     const { dice } = world;
     this.hosts = Array.from({ length: size }, (_, n) => ({
@@ -44,7 +44,7 @@ export class Fleet {
   start(host: Host): void {
     const process = new Process(`${host.name}${++this.started}`, host, this.world);
     this.world.log(`${process.name} starts`);
-    this.nodes.push({ process, mint: this.boot(process), calls: 0 });
+    this.nodes.push({ process, allocators: this.boot(process), calls: 0 });
   }
 
   crash(node: Node): void {
@@ -59,7 +59,7 @@ export class Fleet {
     const exit = (): void => {
       node.process.alive = false;
     };
-    node.mint.close().then(exit, exit);
+    node.allocators.close().then(exit, exit);
   }
 
   /** Nothing runs anywhere for this long, which makes hours cheap to simulate. */
@@ -70,16 +70,16 @@ export class Fleet {
 
   /** Asks as the transports do, and records the answer. False if there were no IDs. */
   async draw(node: Node, request: IdRequest, { lease = false, timeoutMs = Infinity } = {}): Promise<boolean> {
-    const { process, mint } = node;
+    const { process, allocators } = node;
     const { mode, key, count } = request;
     const drawsBefore = this.draws.length;
     const what = `${process.name} ${lease ? 'leases' : 'takes'} ${count} of ${key || mode}`;
     let ranges: IdRange[];
     node.calls++;
     try {
-      const ready = lease ? undefined : mint.tryIssue(mode, key, count);
+      const ready = lease ? undefined : allocators.tryIssue(mode, key, count);
       const signal = ready ? undefined : deadline(process, timeoutMs);
-      ranges = ready ?? (await (lease ? mint.lease(request, true, signal) : mint.issue(request, signal)));
+      ranges = ready ?? (await (lease ? allocators.lease(request, true, signal) : allocators.issue(request, signal)));
     } catch (caught) {
       const { code, message, cause } = LeafmintError.from(caught);
       if (code === 'INTERNAL') this.violation ??= new Violation('internal error', `${what}: ${cause}`);
@@ -91,7 +91,7 @@ export class Fleet {
     const got = countOf(ranges);
     if (got > count || got < (lease ? 1 : count)) this.violation ??= new Violation('wrong count', `${what}: ${got}`);
     this.world.log(`${what}: ${got} from ${ranges[0]?.start}`);
-    const generatorMs = mint.snowflake?.reservation.time.nowMs() ?? 0;
+    const generatorMs = allocators.snowflake?.reservation.time.nowMs() ?? 0;
     this.draws.push({ process: process.name, key, ranges, drawsBefore, atMs: this.world.nowMs, generatorMs });
     return true;
   }

@@ -81,19 +81,19 @@ export class MemoryWitness implements Witness {
   async swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean> {
     const mark = this.marks.get(name);
     if (mark?.version !== seen?.version) return false;
-    this.marks.set(name, { ...next, version: (mark?.version ?? -1) + 1, turnAsked: mark?.turnAsked ?? false });
+    this.marks.set(name, { ...next, version: (mark?.version ?? -1) + 1, priorityAsked: mark?.priorityAsked ?? false });
     return true;
   }
 
-  async askTurn(name: string): Promise<boolean> {
+  async askPriority(name: string): Promise<boolean> {
     const mark = this.marks.get(name);
-    if (mark) this.marks.set(name, { ...mark, turnAsked: true });
-    return mark?.turnAsked === false;
+    if (mark) this.marks.set(name, { ...mark, priorityAsked: true });
+    return mark?.priorityAsked === false;
   }
 
-  async endTurn(name: string): Promise<void> {
+  async endPriority(name: string): Promise<void> {
     const mark = this.marks.get(name);
-    if (mark) this.marks.set(name, { ...mark, turnAsked: false });
+    if (mark) this.marks.set(name, { ...mark, priorityAsked: false });
   }
 }
 

@@ -1,7 +1,7 @@
 import { RangeQueue } from '../../core/ranges.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
 import { Segments } from '../../server/ids/segment/segments.js';
-import { StrictSupply } from '../../server/ids/segment/strict-allocator.js';
+import { StrictAllocator } from '../../server/ids/segment/strict-allocator.js';
 import { Reservation, type ReservationOptions } from '../../server/ids/snowflake/reservation.js';
 import type { SlotStore } from '../../server/ids/snowflake/slot-store.js';
 import type { Kind } from './checks.js';
@@ -15,7 +15,7 @@ export interface PlantedBug {
 }
 
 /** Reserves a few IDs more, and gives them to callers that came while the increment was under way. */
-class UnsealedSupply extends StrictSupply {
+class UnsealedAllocator extends StrictAllocator {
   async serveBatch(): Promise<void> {
     const ids = new RangeQueue(await this.key.reserve((left) => Math.min(left, 80)));
     if (ids.size < 80) return super.serveBatch();
@@ -25,8 +25,8 @@ class UnsealedSupply extends StrictSupply {
 }
 
 class UnsealedSegments extends Segments {
-  supplyFor(key) {
-    return key.record.strict ? new UnsealedSupply(key, this.context.clock) : super.supplyFor(key);
+  allocatorFor(key) {
+    return key.record.kind.type === 'strict' ? new UnsealedAllocator(key, this.context.clock) : super.allocatorFor(key);
   }
 }
 
@@ -82,7 +82,7 @@ export const PLANTED_BUGS: PlantedBug[] = [
   {
     name: 'no turn for a slow node',
     causes: 'no progress',
-    tampering: { witness: (real) => ({ ...real, askTurn: async () => true }) },
+    tampering: { witness: (real) => ({ ...real, askPriority: async () => true }) },
   },
   { name: 'an unsealed strict batch', causes: 'out of order', tampering: { Segments: UnsealedSegments } },
   {

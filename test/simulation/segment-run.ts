@@ -1,6 +1,6 @@
 import { sleep } from '../../core/clock.js';
 import { MAX_ID } from '../../core/ranges.js';
-import { Mint } from '../../server/ids/allocators.js';
+import { Allocators } from '../../server/ids/allocators.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
 import type { KeyAdmin } from '../../server/ids/segment/key-admin.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
@@ -65,7 +65,12 @@ export class SegmentRun {
     for (const { name, floor } of this.keys) {
       const stored = counters.rows.get(name) as KeyRecord;
       checkNoRepeat(fleet.draws, name);
-      checkBounds(fleet.draws.slice(healedAt), name, (stored.scramble ? floor : stored.floor) + 1n, stored.max);
+      checkBounds(
+        fleet.draws.slice(healedAt),
+        name,
+        (stored.kind.type === 'scrambled' ? floor : stored.floor) + 1n,
+        stored.max,
+      );
     }
     checkOrder(fleet.draws, (draw) => draw.key === 'strict');
     if (this.quiet) checkNoGap(fleet.draws, 'strict');
@@ -89,12 +94,11 @@ export class SegmentRun {
       max,
       step,
       maxStep,
-      strict: name === 'strict',
-      scramble,
+      kind: { type: name, ...scramble },
     };
   }
 
-  private boot(clock: Process): Mint {
+  private boot(clock: Process): Allocators {
     const { tampering } = this;
     const report = (): void => {};
     const reached = clock.connect(this.counters);
@@ -113,7 +117,7 @@ export class SegmentRun {
       report,
     });
     void segments.start();
-    return new Mint(segments, undefined);
+    return new Allocators(segments, undefined);
   }
 
   private traffic(node: Node): void {
@@ -141,7 +145,12 @@ export class SegmentRun {
       world.log(`the counter store loses ${key.name}`);
       counters.evict(key.name);
       // The key is made again from its first ID. A scrambled one gets a new secret, so the witness has to refuse it.
-      const again = { ...key, start: key.floor + 1n, scramble: key.scramble !== undefined };
+      const again = {
+        ...key,
+        start: key.floor + 1n,
+        strict: key.name === 'strict',
+        scramble: key.name === 'scrambled',
+      };
       const create = this.byOperator((admin) => admin.create(again));
       world.clock.after(dice.between(0, 3_000), create);
     };
@@ -182,9 +191,9 @@ export class SegmentRun {
 
   /** An operator's call may be refused or lost like any other. */
   private byOperator(act: (admin: KeyAdmin) => Promise<unknown>): Fault {
-    return this.fleet.onAnyNode(({ process, mint }) => {
+    return this.fleet.onAnyNode(({ process, allocators }) => {
       if (process.running)
-        act(mint.segmentsOrFail().admin).catch((error) => this.world.log(`refused: ${error.message}`));
+        act(allocators.segmentsOrFail().admin).catch((error) => this.world.log(`refused: ${error.message}`));
     });
   }
 

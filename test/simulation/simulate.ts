@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Violation } from './checks.js';
 import { SegmentRun } from './segment-run.js';
 import { SnowflakeRun } from './snowflake-run.js';
@@ -15,7 +15,7 @@ export interface Outcome {
 export async function simulate(seed: number, tampering: Tampering = {}): Promise<Outcome> {
   const world = new World(seed);
   const { stackTraceLimit } = Error;
-  await nextTurn(); // A run never returns to the event loop.
+  await yieldToEventLoop(); // A run never returns to the event loop.
   Error.stackTraceLimit = 0; // Failures are routine here, and their stacks are costly.
   try {
     await new (seed % 2 === 0 ? SegmentRun : SnowflakeRun)(world, tampering).run();

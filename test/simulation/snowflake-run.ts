@@ -1,6 +1,6 @@
 import { sleep } from '../../core/clock.js';
 import { lastOf } from '../../core/ranges.js';
-import { Mint } from '../../server/ids/allocators.js';
+import { Allocators } from '../../server/ids/allocators.js';
 import type { WorkerRange } from '../../server/ids/snowflake/choose-slot.js';
 import { MAX_SKEW_MS } from '../../server/ids/snowflake/generator-clock.js';
 import { Layout, type LayoutSpec, PRESETS } from '../../server/ids/snowflake/layout.js';
@@ -86,7 +86,7 @@ export class SnowflakeRun {
     return this.fixed ? { first: worker, last: worker } : this.range;
   }
 
-  private boot(clock: Process): Mint {
+  private boot(clock: Process): Allocators {
     const slots = clock.connect(this.slots);
     const options = {
       slots,
@@ -100,7 +100,7 @@ export class SnowflakeRun {
     };
     const reservation = this.tampering.reservation?.(options) ?? new Reservation(options);
     void reservation.start(clock.host.name);
-    return new Mint(undefined, new Snowflake(this.layout, this.datacenter, reservation, clock));
+    return new Allocators(undefined, new Snowflake(this.layout, this.datacenter, reservation, clock));
   }
 
   /** Two nodes repeat an ID only if they use the same moment, so some requests cover a long stretch of time. */
@@ -134,7 +134,8 @@ export class SnowflakeRun {
     const abandoned = slots.slots.filter(
       ({ id, holder }) =>
         !fleet.nodes.some(
-          ({ process, mint }) => process.name === holder && mint.snowflake?.reservation.grant?.worker === id,
+          ({ process, allocators }) =>
+            process.name === holder && allocators.snowflake?.reservation.grant?.worker === id,
         ),
     );
     const waitMs = Math.max(slots.notBeforeMs, ...abandoned.map((slot) => slot.untilMs)) - world.nowMs - 3_000;

@@ -90,12 +90,12 @@ it('says why a key does not fit the table, and leaves nothing behind', async () 
 
 it('will not create a key again after its counter was deleted, and keeps its secret', async () => {
   const { counters, query } = await openOn();
-  const scramble = { secret: 'c4'.repeat(32), first: 1n, last: 10n ** 6n };
-  await counters.create(newKey('order', { scramble }));
+  const kind = { type: 'scrambled', secret: 'c4'.repeat(32), first: 1n, last: 10n ** 6n };
+  await counters.create(newKey('order', { kind }));
   await query('DELETE FROM sequence');
   await expect(counters.create(newKey('order'))).rejects.toMatchObject(failure('FAILED_PRECONDITION', /issued IDs/));
   await query(`INSERT INTO sequence VALUES ('order', 99, 50)`);
-  expect(await counters.read(['order'])).toMatchObject([{ scramble }]);
+  expect(await counters.read(['order'])).toMatchObject([{ kind }]);
 });
 
 it('changes its revision with each edit made in SQL', async () => {

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import type { Facts } from '../../server/stores/store.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
@@ -97,10 +97,10 @@ describe('the witness', () => {
   test('gives one turn at a time, and shows it to every reader', async () => {
     const [one, other] = (await twoTrees()).map(witnessOn);
     await one.swap('order', undefined, { value: 5n, form: 'plain' });
-    expect([await one.askTurn('order'), await other.askTurn('order')]).toEqual([true, false]);
-    expect(await other.read('order')).toMatchObject({ turnAsked: true });
-    await one.endTurn('order');
-    expect(await other.read('order')).toMatchObject({ turnAsked: false });
+    expect([await one.askPriority('order'), await other.askPriority('order')]).toEqual([true, false]);
+    expect(await other.read('order')).toMatchObject({ priorityAsked: true });
+    await one.endPriority('order');
+    expect(await other.read('order')).toMatchObject({ priorityAsked: false });
   });
 });
 
@@ -201,7 +201,7 @@ describe('the connection', () => {
   test('survives writes to a server that has gone while this process was busy', async () => {
     const [tree] = await twoTrees();
     await tree.now();
-    await nextTurn();
+    await yieldToEventLoop();
     process.kill(zookeeper.pid, 'SIGKILL');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
     const outcomes = await Promise.allSettled([1, 2, 3].map(() => tree.nodes.get('')));

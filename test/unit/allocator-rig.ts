@@ -1,5 +1,5 @@
 import { type IdRange, idsOf } from '../../core/ranges.js';
-import { Mint } from '../../server/ids/allocators.js';
+import { Allocators } from '../../server/ids/allocators.js';
 import type { IdEvent } from '../../server/ids/events.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
 import { Segments } from '../../server/ids/segment/segments.js';
@@ -51,11 +51,11 @@ export class Rig {
       ? new WitnessedLedger(counters, clock.connect(this.witness), clock, report)
       : new LoneLedger(counters, report);
     const segments = new Segments({ counters, ledger, checkFleet: async () => {}, clock, report });
-    const mint = new Mint(segments, undefined);
+    const allocators = new Allocators(segments, undefined);
     void segments.start();
-    const issue = (count = 1, key = 'order'): Promise<IdRange[]> => mint.issue({ mode: 'segment', key, count });
+    const issue = (count = 1, key = 'order'): Promise<IdRange[]> => allocators.issue({ mode: 'segment', key, count });
     const take = async (count = 1): Promise<bigint[]> => [...idsOf(await this.finish(issue(count)))];
-    return { segments, mint, issue, take };
+    return { segments, allocators, issue, take };
   }
 
   async snowflakeNode({
@@ -83,7 +83,13 @@ export class Rig {
       const [{ start: id }] = await this.finish(snowflake.take(1, {}));
       return { id, ...snowflake.layout.decode(id) };
     };
-    return { process, reservation, snowflake, next, stop: () => this.finish(new Mint(undefined, snowflake).close()) };
+    return {
+      process,
+      reservation,
+      snowflake,
+      next,
+      stop: () => this.finish(new Allocators(undefined, snowflake).close()),
+    };
   }
 
   private newProcess(name: string, latencyMs: number, skewMs: number): Process {

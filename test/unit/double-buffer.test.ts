@@ -1,19 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sleep } from '../../core/clock.js';
-import { Stock, type StockPolicy } from '../../core/double-buffer.js';
+import { type BufferPolicy, DoubleBuffer } from '../../core/double-buffer.js';
 import { LeafmintError } from '../../core/errors.js';
 import { countOf, type IdRange, idsOf } from '../../core/ranges.js';
 import { ManualClock } from '../client/manual-clock.js';
 
-const POLICY: StockPolicy = { coverMs: 10_000, maxGrowth: 4, graceMs: Infinity, maxWaiters: 1_000 };
+const POLICY: BufferPolicy = { coverMs: 10_000, maxGrowth: 4, graceMs: Infinity, maxWaiters: 1_000 };
 
 /** A stock over a counter. A fetch that fails has still used its range, as when a reply is lost. */
-function setUp(policy: Partial<StockPolicy> = {}, step = 100) {
+function setUp(policy: Partial<BufferPolicy> = {}, step = 100) {
   const clock = new ManualClock();
   const store = { next: 1n, delayMs: 10, down: false, wanted: [] as number[], open: 0, mostOpen: 0 };
   const confirmed: IdRange[] = [];
-  const stock = new Stock(clock, { ...POLICY, ...policy }, async (wanted) => {
+  const stock = new DoubleBuffer(clock, { ...POLICY, ...policy }, async (wanted) => {
     const range = { start: store.next, count: Math.max(step, wanted) };
     store.next += BigInt(range.count);
     store.wanted.push(wanted);

@@ -58,13 +58,13 @@ describe('fetches', () => {
   });
 
   test('keys that run low together fetch ahead 32 at a time, and a dry key does not wait for them', async () => {
-    const { rig, mint, issue } = await setUp({ step: 100 }, { latencyMs: 50 });
+    const { rig, allocators, issue } = await setUp({ step: 100 }, { latencyMs: 50 });
     const names = Array.from({ length: 80 }, (_, n) => `key-${n}`);
     for (const name of names) await rig.counters.create(newKey(name, { step: 100 }));
     await rig.finish(Promise.all(names.map((name) => issue(1, name))));
     const drawFromEach = async () => {
       for (const name of names) {
-        expect(mint.tryIssue('segment', name, 10)).toBeDefined();
+        expect(allocators.tryIssue('segment', name, 10)).toBeDefined();
         await rig.pass(0);
       }
     };
@@ -80,8 +80,8 @@ describe('fetches', () => {
   });
 
   test('a lease takes no more than 1% of what is left', async () => {
-    const { rig, mint } = await setUp({ step: 10, max: 100_000n });
-    const leased = await rig.finish(mint.lease({ mode: 'segment', key: 'order', count: 90_000 }, false));
+    const { rig, allocators } = await setUp({ step: 10, max: 100_000n });
+    const leased = await rig.finish(allocators.lease({ mode: 'segment', key: 'order', count: 90_000 }, false));
     expect(countOf(leased)).toBe(1_000);
   });
 
@@ -111,7 +111,7 @@ describe('fetches', () => {
   });
 
   test('callers that wait together on a strict key share one increment, and nothing is kept', async () => {
-    const { rig, issue, take } = await setUp({ strict: true });
+    const { rig, issue, take } = await setUp({ kind: { type: 'strict' } });
     await take();
     const answers = await rig.finish(Promise.all(Array.from({ length: 64 }, () => issue(2))));
     expect([...idsOf(answers.flat())]).toEqual(run(2n, 128));
@@ -120,11 +120,12 @@ describe('fetches', () => {
 });
 
 describe.each([
-  { strict: false, witnessed: false },
-  { strict: false, witnessed: true },
-  { strict: true, witnessed: false },
-  { strict: true, witnessed: true },
-])('limits (strict: $strict, witnessed: $witnessed)', ({ strict, witnessed }) => {
+  { type: 'plain', witnessed: false },
+  { type: 'plain', witnessed: true },
+  { type: 'strict', witnessed: false },
+  { type: 'strict', witnessed: true },
+])('limits ($type, witnessed: $witnessed)', ({ type, witnessed }) => {
+  const kind = { type };
   test('every ID up to the last comes out exactly, across 2^53 and up to 2^63 - 1, and then none', async () => {
     const maxes = fc.constantFrom(1_000n, 2n ** 53n + 3n, 2n ** 62n + 1n, MAX_ID);
     const counts = fc.array(fc.integer({ min: 4, max: 40 }), { minLength: 1 });
@@ -132,7 +133,7 @@ describe.each([
       fc.asyncProperty(maxes, counts, fc.integer({ min: 1, max: 99 }), async (max, counts, step) => {
         const total = counts.reduce((sum, count) => sum + count);
         const assigned = max - BigInt(total);
-        const { take } = await setUp({ strict, step, assigned, max }, { witnessed });
+        const { take } = await setUp({ kind, step, assigned, max }, { witnessed });
         const ids = [];
         for (const count of counts) ids.push(...(await take(count)));
         expect(ids).toEqual(run(assigned + 1n, total));
@@ -143,13 +144,13 @@ describe.each([
   });
 
   test('a batch that is too large is refused and loses nothing', async () => {
-    const { take } = await setUp({ strict, step: 10, max: 95n }, { witnessed });
+    const { take } = await setUp({ kind, step: 10, max: 95n }, { witnessed });
     await expect(take(96)).rejects.toMatchObject({ code: 'OUT_OF_RANGE' });
     expect(await take(95)).toEqual(run(1n, 95));
   });
 
   test('raising the last ID revives a used-up key', async () => {
-    const { rig, segments, take } = await setUp({ strict, max: 5n }, { witnessed });
+    const { rig, segments, take } = await setUp({ kind, max: 5n }, { witnessed });
     await take(5);
     for (let tries = 0; tries < 10; tries++) await expect(take()).rejects.toMatchObject({ code: 'OUT_OF_RANGE' });
     await rig.finish(segments.admin.update('order', { max: 7n }));
@@ -157,7 +158,7 @@ describe.each([
   });
 
   test('a change made on one node reaches another within 5 s', async () => {
-    const { rig, take } = await setUp({ strict }, { witnessed });
+    const { rig, take } = await setUp({ kind }, { witnessed });
     const { admin } = rig.segmentNode({ witnessed }).segments;
     const arrives = (change: Promise<unknown>) => Promise.all([change, rig.pass(5_000)]);
     await take();
@@ -174,7 +175,7 @@ describe.each([
 
 describe('stores that go wrong', () => {
   test('with no witness, a counter that went back halts the key on every node until it is advanced', async () => {
-    const { rig, take } = await setUp({ strict: true });
+    const { rig, take } = await setUp({ kind: { type: 'strict' } });
     const restore = rig.counters.backUp();
     await take(10);
     restore();
@@ -191,7 +192,7 @@ describe('stores that go wrong', () => {
   });
 
   test('with a witness, it heals even though every node has restarted', async () => {
-    const { rig, take } = await setUp({ strict: true }, { witnessed: true });
+    const { rig, take } = await setUp({ kind: { type: 'strict' } }, { witnessed: true });
     const restore = rig.counters.backUp();
     await take(10);
     restore();
@@ -200,9 +201,9 @@ describe('stores that go wrong', () => {
   });
 
   test('a turn that nobody ends holds up one fetch only', async () => {
-    const { rig, take } = await setUp({ strict: true }, { witnessed: true });
+    const { rig, take } = await setUp({ kind: { type: 'strict' } }, { witnessed: true });
     await take();
-    await rig.witness.askTurn('order');
+    await rig.witness.askPriority('order');
     await take();
     const askedMs = rig.world.nowMs;
     await take();
@@ -210,7 +211,7 @@ describe('stores that go wrong', () => {
   });
 
   test('a counter that is spoiled by hand is refused, and served again once it is mended', async () => {
-    const { rig, take } = await setUp({ strict: true });
+    const { rig, take } = await setUp({ kind: { type: 'strict' } });
     await take();
     await rig.pass(5_000);
     rig.counters.setCounter('order', -1n);

@@ -44,8 +44,8 @@ test('advancing a key is not taken for demand', () => {
 });
 
 test("a scrambled key's share is that of its own span", () => {
-  const scramble = { secret: 'a'.repeat(64), first: 9_000_001n, last: 10_000_000n };
-  expect(new KeyFigures(record({ scramble, assigned: 9_250_000n, max: 10_000_000n }), 0).used).toBe(0.25);
+  const kind = { type: 'scrambled', secret: 'a'.repeat(64), first: 9_000_001n, last: 10_000_000n };
+  expect(new KeyFigures(record({ kind, assigned: 9_250_000n, max: 10_000_000n }), 0).used).toBe(0.25);
 });
 
 test.each([
@@ -54,7 +54,7 @@ test.each([
   [{}, 'ok'],
 ])('a key that became %o since the last survey is %s', (changes, state) => {
   const key = new KeyFigures(record({}), 0);
-  const active = { record: record({}), refusal: refusalOf(record(changes)), issued: 0, supply: { levels: [] } };
+  const active = { record: record({}), refusal: refusalOf(record(changes)), issued: 0, allocator: { levels: [] } };
   key.sample(active as unknown as ActiveKey, undefined, false);
   expect(key.state).toBe(state);
 });

@@ -3,7 +3,7 @@ import { LeafmintError } from '../../../core/errors.js';
 import { countOf, type IdRange, lastOf } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
-import type { LeaseOptions, Supply } from '../allocator.js';
+import type { Allocator, LeaseOptions } from '../allocator.js';
 import type { Report } from '../events.js';
 import type { KeyRecord } from './counter-store.js';
 import type { KeyReader } from './key-reader.js';
@@ -22,7 +22,7 @@ export interface KeyContext {
 }
 
 /** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
-export interface KeySupply extends Supply {
+export interface KeyAllocator extends Allocator {
   /** How full each buffer is, the current one first. */
   readonly levels: { size: number; left: number }[];
   /** Gets ready to answer at once, without using up an ID. */
@@ -33,8 +33,8 @@ export interface KeySupply extends Supply {
 }
 
 /** A key that this node serves: its latest stored state, and the one way in which ranges of it are reserved. */
-export class ActiveKey implements Supply {
-  readonly supply: KeySupply;
+export class ActiveKey implements Allocator {
+  readonly allocator: KeyAllocator;
   /** How many IDs this node has given out. */
   issued = 0;
   /** Why nothing may be issued now, not even from stock. */
@@ -45,25 +45,25 @@ export class ActiveKey implements Supply {
   constructor(
     public record: KeyRecord,
     private readonly context: KeyContext,
-    makeSupply: (key: ActiveKey) => KeySupply,
+    makeAllocator: (key: ActiveKey) => KeyAllocator,
   ) {
-    this.supply = makeSupply(this);
+    this.allocator = makeAllocator(this);
   }
 
   tryTake(count: number): IdRange[] | undefined {
-    const ranges = this.refusal ? undefined : this.supply.tryTake(count);
+    const ranges = this.refusal ? undefined : this.allocator.tryTake(count);
     if (ranges) this.issued += count;
     return ranges;
   }
 
   async take(count: number, options: WaitOptions): Promise<IdRange[]> {
     if (this.refusal) throw this.refusal;
-    return this.count(await this.supply.take(count, options));
+    return this.count(await this.allocator.take(count, options));
   }
 
   async lease(most: number, options: LeaseOptions): Promise<IdRange[]> {
     if (this.refusal) throw this.refusal;
-    return this.count(await this.supply.lease(most, options));
+    return this.count(await this.allocator.lease(most, options));
   }
 
   /** Reads the key again, and takes on whatever has changed. */
@@ -76,7 +76,7 @@ export class ActiveKey implements Supply {
     const boundsMoved = record.max !== this.record.max || record.floor !== this.record.floor;
     this.record = record;
     this.unsettled ||= boundsMoved;
-    if (wasRefused || boundsMoved) this.supply.changed();
+    if (wasRefused || boundsMoved) this.allocator.changed();
   }
 
   /**
@@ -115,7 +115,7 @@ export class ActiveKey implements Supply {
 }
 
 function changeOfKind(before: KeyRecord, after: KeyRecord): LeafmintError | undefined {
-  if (before.strict === after.strict && formOf(before) === formOf(after)) return undefined;
+  if (before.kind.type === after.kind.type && formOf(before) === formOf(after)) return undefined;
   return keyRefused(
     after.name,
     'has had its strict or scramble settings changed, which must never happen: restore them',

@@ -1,19 +1,19 @@
 import type { Clock } from '../../../core/clock.js';
-import { Stock, type StockPolicy } from '../../../core/double-buffer.js';
+import { type BufferPolicy, DoubleBuffer } from '../../../core/double-buffer.js';
 import type { LeafmintError } from '../../../core/errors.js';
 import type { IdRange } from '../../../core/ranges.js';
 import type { WaitOptions } from '../../../core/waiters.js';
-import { PATIENCE } from '../allocator.js';
-import type { ActiveKey, KeySupply } from './active-key.js';
+import { WAIT_LIMITS } from '../allocator.js';
+import type { ActiveKey, KeyAllocator } from './active-key.js';
 import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
 
 /** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
 const MAX_FETCHES_AHEAD = 32;
 
 /** Ten minutes of stock, judged on at least a second of demand. One for a node. */
-export class FetchPolicy implements StockPolicy {
-  readonly graceMs = PATIENCE.graceMs;
-  readonly maxWaiters = PATIENCE.maxWaiters;
+export class FetchPolicy implements BufferPolicy {
+  readonly graceMs = WAIT_LIMITS.graceMs;
+  readonly maxWaiters = WAIT_LIMITS.maxWaiters;
   readonly coverMs = 600_000;
   readonly maxGrowth = 600;
   private underWay = 0;
@@ -29,18 +29,18 @@ export class FetchPolicy implements StockPolicy {
 }
 
 /** A plain key: IDs come from a double buffer that is refilled ahead of need. */
-export class BufferedSupply implements KeySupply {
-  private readonly stock: Stock;
+export class BufferedAllocator implements KeyAllocator {
+  private readonly stock: DoubleBuffer;
 
   constructor(
     private readonly key: ActiveKey,
     clock: Clock,
     policy: FetchPolicy,
   ) {
-    this.stock = new Stock(clock, policy, (wanted) => policy.track(this.fetch(wanted)));
+    this.stock = new DoubleBuffer(clock, policy, (wanted) => policy.track(this.fetch(wanted)));
   }
 
-  get levels(): KeySupply['levels'] {
+  get levels(): KeyAllocator['levels'] {
     return this.stock.levels;
   }
 

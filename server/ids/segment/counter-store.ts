@@ -6,6 +6,10 @@ export interface ScrambleSettings {
   readonly last: bigint;
 }
 
+/** How a key gives out its counter's values. It is fixed at creation. */
+export type KeyKind =
+  { readonly type: 'plain' } | { readonly type: 'strict' } | ({ readonly type: 'scrambled' } & ScrambleSettings);
+
 /** What a key needs besides its counter. A row made by hand has `DEFAULT_SETTINGS`. */
 export interface KeySettings {
   readonly step: number;
@@ -17,8 +21,7 @@ export interface KeySettings {
   readonly halted: boolean;
   /** No ID at or below this may be issued, even from stock. */
   readonly floor: bigint;
-  readonly strict: boolean;
-  readonly scramble: ScrambleSettings | undefined;
+  readonly kind: KeyKind;
 }
 
 export const DEFAULT_SETTINGS: KeySettings = {
@@ -28,8 +31,7 @@ export const DEFAULT_SETTINGS: KeySettings = {
   disabled: false,
   halted: false,
   floor: 0n,
-  strict: false,
-  scramble: undefined,
+  kind: { type: 'plain' },
 };
 
 /** A key as it is stored. An edit by hand can leave any value here, so `defectOf` checks it before use. */

@@ -3,9 +3,9 @@ import { LeafmintError } from '../../../core/errors.js';
 import { MAX_ID } from '../../../core/ranges.js';
 import { checkKeyName, quote } from '../../../core/requests.js';
 import type { CounterStore } from './counter-store.js';
-import { DEFAULT_SETTINGS, type KeyChanges, type KeyRecord } from './counter-store.js';
+import { DEFAULT_SETTINGS, type KeyChanges, type KeyKind, type KeyRecord } from './counter-store.js';
 import { MAX_NAMES_PER_READ } from './key-reader.js';
-import { ceilingOf, defectOf, keyNotFound, keyRefused } from './key-rules.js';
+import { ceilingOf, defectOf, keyNotFound, keyRefused, STRICT_AND_SCRAMBLED } from './key-rules.js';
 import type { Ledger } from './ledger.js';
 import { Permutation } from './permutation.js';
 
@@ -47,7 +47,7 @@ export class KeyAdmin {
       }
     }
     const existing = await this.get(key.name);
-    const sameKind = existing.strict === key.strict && !existing.scramble === !key.scramble;
+    const sameKind = existing.kind.type === key.kind.type;
     if (request.ifMissing && sameKind) return { key: existing, created: false };
     const difference = sameKind ? '' : ', and differs in being strict or scrambled';
     throw new LeafmintError('ALREADY_EXISTS', `key ${quote(key.name)} already exists${difference}`);
@@ -67,7 +67,7 @@ export class KeyAdmin {
   async update(name: string, edit: KeyEdit): Promise<KeyRecord> {
     const key = await this.get(name);
     if (edit.max !== undefined && edit.max !== key.max) {
-      if (key.scramble && edit.max !== key.scramble.last)
+      if (key.kind.type === 'scrambled' && edit.max !== key.kind.last)
         throw keyRefused(name, 'is scrambled, so its last ID is fixed');
       if (edit.max < 1n) throw invalid(`the last ID must be at least 1 (got ${edit.max})`);
     }
@@ -97,9 +97,9 @@ export class KeyAdmin {
   }
 
   async unscramble(name: string, id: bigint): Promise<bigint> {
-    const { scramble } = await this.get(name);
-    if (!scramble) throw keyRefused(name, 'is not scrambled');
-    return new Permutation(scramble).backward(id);
+    const { kind } = await this.get(name);
+    if (kind.type !== 'scrambled') throw keyRefused(name, 'is not scrambled');
+    return new Permutation(kind).backward(id);
   }
 
   private async find(name: string): Promise<KeyRecord | undefined> {
@@ -123,7 +123,7 @@ export async function* pagesOfKeys(counters: CounterStore): AsyncGenerator<KeyRe
 }
 
 function recordFor(request: NewKey): KeyRecord {
-  const { name, start = 1n, max = MAX_ID, maxStep = 0, description = '', strict = false } = request;
+  const { name, start = 1n, max = MAX_ID, maxStep = 0, description = '' } = request;
   if (start < 1n) throw invalid(`the first ID must be at least 1 (got ${start})`);
   if (max < start) throw invalid(`the last ID (${max}) is below the first (${start})`);
   const key: KeyRecord = {
@@ -135,11 +135,16 @@ function recordFor(request: NewKey): KeyRecord {
     step: request.step ?? Math.min(DEFAULT_SETTINGS.step, maxStep > 0 ? maxStep : Infinity),
     maxStep,
     description,
-    strict,
-    scramble: request.scramble ? { secret: randomBytes(32).toString('hex'), first: start, last: max } : undefined,
+    kind: kindFor(request, start, max),
   };
   checkValues(key);
   return key;
+}
+
+function kindFor({ strict, scramble }: NewKey, first: bigint, last: bigint): KeyKind {
+  if (strict && scramble) throw invalid(STRICT_AND_SCRAMBLED);
+  if (scramble) return { type: 'scrambled', secret: randomBytes(32).toString('hex'), first, last };
+  return { type: strict ? 'strict' : 'plain' };
 }
 
 function checkValues(key: KeyRecord): void {

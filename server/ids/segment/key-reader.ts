@@ -2,7 +2,7 @@ import { type Clock, sleep } from '../../../core/clock.js';
 import type { LeafmintError } from '../../../core/errors.js';
 import { Refiller } from '../../../core/refiller.js';
 import type { Waiter, WaitOptions } from '../../../core/waiters.js';
-import { PATIENCE } from '../allocator.js';
+import { WAIT_LIMITS } from '../allocator.js';
 import type { CounterStore, KeyRecord } from './counter-store.js';
 
 export const MAX_NAMES_PER_READ = 1_000;
@@ -20,7 +20,7 @@ export class KeyReader {
     private readonly clock: Clock,
     maxWaiters: number,
   ) {
-    this.refiller = new Refiller(clock, { ...PATIENCE, maxWaiters }, () => this.readBatch());
+    this.refiller = new Refiller(clock, { ...WAIT_LIMITS, maxWaiters }, () => this.readBatch());
   }
 
   read(name: string, options?: WaitOptions): Promise<KeyRecord | undefined> {

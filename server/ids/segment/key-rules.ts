@@ -5,23 +5,23 @@ import { quote } from '../../../core/requests.js';
 import type { KeyRecord, KeySettings } from './counter-store.js';
 import { MIN_DOMAIN } from './permutation.js';
 
+export const STRICT_AND_SCRAMBLED = 'a key cannot be both strict and scrambled, since scrambled IDs have no order';
 export const MAX_STEP = 1_000_000_000;
 /** Keeps every count exact as a number, however fast IDs are drawn. */
 const MAX_FETCH = 1_000_000_000_000;
 
 /** Why a key's values make no sense, if they do not. */
 export function defectOf(key: KeyRecord): string | undefined {
-  const { step, maxStep, scramble } = key;
+  const { step, maxStep, kind } = key;
   if (key.defect) return key.defect;
   if (key.assigned < 0n) return `assigned_index is negative (${key.assigned})`;
   if (!Number.isInteger(step) || step < 1 || step > MAX_STEP) return `step must be from 1 to ${MAX_STEP} (got ${step})`;
   if (maxStep !== 0 && !(maxStep >= step)) return `the maximum step (${maxStep}) is below the step (${step})`;
-  if (!scramble) return undefined;
-  if (key.strict) return 'a key cannot be both strict and scrambled, since scrambled IDs have no order';
-  if (scramble.first < 1n || scramble.last - scramble.first + 1n < MIN_DOMAIN) {
+  if (kind.type !== 'scrambled') return undefined;
+  if (kind.first < 1n || kind.last - kind.first + 1n < MIN_DOMAIN) {
     return `a scrambled key must span at least ${MIN_DOMAIN} IDs`;
   }
-  return /^[0-9a-f]{64}$/.test(scramble.secret) ? undefined : 'the scramble secret is damaged';
+  return /^[0-9a-f]{64}$/.test(kind.secret) ? undefined : 'the scramble secret is damaged';
 }
 
 /** Why the key may issue nothing now, not even from stock. */
@@ -52,19 +52,19 @@ export function keyUsedUp(key: KeyRecord): LeafmintError {
 }
 
 /** How the key turns counter values into IDs. IDs of two forms can collide, so a key never changes its form. */
-export function formOf({ scramble }: KeySettings): string {
-  if (!scramble) return 'plain';
-  return createHash('sha256').update(`${scramble.secret} ${scramble.first} ${scramble.last}`).digest('hex');
+export function formOf({ kind }: KeySettings): string {
+  if (kind.type !== 'scrambled') return 'plain';
+  return createHash('sha256').update(`${kind.secret} ${kind.first} ${kind.last}`).digest('hex');
 }
 
 /** No counter value at or below this may be used. */
-export function floorOf({ floor, scramble }: KeyRecord): bigint {
-  return scramble && scramble.first > floor ? scramble.first - 1n : floor;
+export function floorOf({ floor, kind }: KeyRecord): bigint {
+  return kind.type === 'scrambled' && kind.first > floor ? kind.first - 1n : floor;
 }
 
 /** No counter value above this may be used. */
-export function ceilingOf({ max, scramble }: KeyRecord): bigint {
-  return scramble && scramble.last < max ? scramble.last : max;
+export function ceilingOf({ max, kind }: KeyRecord): bigint {
+  return kind.type === 'scrambled' && kind.last < max ? kind.last : max;
 }
 
 /** How many values are not yet reserved. It is exact whenever it is small enough to limit a fetch. */

@@ -3,7 +3,7 @@ import { LeafmintError } from '../../../core/errors.js';
 import { type IdRange, idsOf } from '../../../core/ranges.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import type { LeaseOptions } from '../allocator.js';
-import type { KeySupply } from './active-key.js';
+import type { KeyAllocator } from './active-key.js';
 import type { Permutation } from './permutation.js';
 
 const MAX_SCRAMBLED_BATCH = 1_000;
@@ -41,14 +41,14 @@ export class Slicer {
 }
 
 /** A scrambled key: a plain key's values, each passed through a permutation. Distinct values give distinct IDs. */
-export class ScrambledSupply implements KeySupply {
+export class ScrambledAllocator implements KeyAllocator {
   constructor(
-    private readonly counter: KeySupply,
+    private readonly counter: KeyAllocator,
     private readonly permutation: Permutation,
     private readonly slicer: Slicer,
   ) {}
 
-  get levels(): KeySupply['levels'] {
+  get levels(): KeyAllocator['levels'] {
     return this.counter.levels;
   }
 

@@ -2,19 +2,19 @@ import type { Clock } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
 import { checkKeyName } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
-import { PATIENCE } from '../allocator.js';
+import { WAIT_LIMITS } from '../allocator.js';
 import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
-import { ActiveKey, type KeyContext, type KeySupply } from './active-key.js';
-import { BufferedSupply, FetchPolicy } from './buffered-allocator.js';
+import { ActiveKey, type KeyAllocator, type KeyContext } from './active-key.js';
+import { BufferedAllocator, FetchPolicy } from './buffered-allocator.js';
 import type { CounterStore } from './counter-store.js';
 import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
 import type { Ledger } from './ledger.js';
 import { Permutation } from './permutation.js';
-import { ScrambledSupply, Slicer } from './scrambled-allocator.js';
-import { StrictSupply } from './strict-allocator.js';
+import { ScrambledAllocator, Slicer } from './scrambled-allocator.js';
+import { StrictAllocator } from './strict-allocator.js';
 
 export const MAX_ACTIVE_KEYS = 1_000_000;
 const POLL_EVERY_MS = 2_000;
@@ -51,7 +51,7 @@ export class Segments {
     this.health = new StoreHealth('segment', report);
     const reader = new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS);
     this.context = { clock, ledger, report, reader, fleetRefusal: undefined };
-    this.lookups = new KeyReader(counters, clock, PATIENCE.maxWaiters);
+    this.lookups = new KeyReader(counters, clock, WAIT_LIMITS.maxWaiters);
     this.slicer = new Slicer(clock);
   }
 
@@ -64,7 +64,7 @@ export class Segments {
   get canIssue(): boolean {
     if (this.closedWith) return false;
     if (!this.health.failure) return true;
-    for (const key of this.active.values()) if (!key.refusal && key.supply.levels.length > 0) return true;
+    for (const key of this.active.values()) if (!key.refusal && key.allocator.levels.length > 0) return true;
     return false;
   }
 
@@ -90,7 +90,7 @@ export class Segments {
     this.cancelPoll?.();
     this.lookups.close(error);
     this.context.reader.close(error);
-    for (const key of this.active.values()) key.supply.close(error);
+    for (const key of this.active.values()) key.allocator.close(error);
   }
 
   private async lookUp(name: string, options?: WaitOptions): Promise<ActiveKey> {
@@ -104,16 +104,16 @@ export class Segments {
     if (this.active.size >= MAX_ACTIVE_KEYS) {
       throw new LeafmintError('RESOURCE_EXHAUSTED', `this server already serves ${MAX_ACTIVE_KEYS} keys`);
     }
-    const key = new ActiveKey(record, this.context, (key) => this.supplyFor(key));
+    const key = new ActiveKey(record, this.context, (key) => this.allocatorFor(key));
     this.active.set(name, key);
     return key;
   }
 
-  private supplyFor(key: ActiveKey): KeySupply {
-    const { strict, scramble } = key.record;
-    if (strict) return new StrictSupply(key, this.context.clock);
-    const buffered = new BufferedSupply(key, this.context.clock, this.fetchPolicy);
-    return scramble ? new ScrambledSupply(buffered, new Permutation(scramble), this.slicer) : buffered;
+  private allocatorFor(key: ActiveKey): KeyAllocator {
+    const { kind } = key.record;
+    if (kind.type === 'strict') return new StrictAllocator(key, this.context.clock);
+    const buffered = new BufferedAllocator(key, this.context.clock, this.fetchPolicy);
+    return kind.type === 'scrambled' ? new ScrambledAllocator(buffered, new Permutation(kind), this.slicer) : buffered;
   }
 
   private async poll(): Promise<void> {

@@ -4,8 +4,8 @@ import { type IdRange, RangeQueue } from '../../../core/ranges.js';
 import { Refiller } from '../../../core/refiller.js';
 import { MAX_BATCH } from '../../../core/requests.js';
 import type { Waiter, WaitOptions } from '../../../core/waiters.js';
-import { type LeaseOptions, PATIENCE } from '../allocator.js';
-import type { ActiveKey, KeySupply } from './active-key.js';
+import { type LeaseOptions, WAIT_LIMITS } from '../allocator.js';
+import type { ActiveKey, KeyAllocator } from './active-key.js';
 import { keyUsedUp, leftOf } from './key-rules.js';
 
 interface Ask {
@@ -19,7 +19,7 @@ interface Ask {
  * The batch is sealed before the increment is sent. So each caller's IDs are reserved after its request began,
  * which puts them above every ID that any node had returned by then.
  */
-export class StrictSupply implements KeySupply {
+export class StrictAllocator implements KeyAllocator {
   readonly levels = [];
   private readonly refiller: Refiller<Ask, IdRange[]>;
   private everRead = false;
@@ -28,7 +28,7 @@ export class StrictSupply implements KeySupply {
     private readonly key: ActiveKey,
     clock: Clock,
   ) {
-    this.refiller = new Refiller(clock, PATIENCE, () => this.serveBatch());
+    this.refiller = new Refiller(clock, WAIT_LIMITS, () => this.serveBatch());
   }
 
   tryTake(): undefined {

@@ -6,7 +6,7 @@ export interface Mark {
   readonly form: string;
   readonly version: number;
   /** Some node has asked for a turn. */
-  readonly turnAsked: boolean;
+  readonly priorityAsked: boolean;
 }
 
 /** A second store that remembers how far each counter has come, in case the first one forgets. */
@@ -15,7 +15,7 @@ export interface Witness {
   /** Compare-and-set: writes the mark only if it is still `seen`. */
   swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean>;
   /** Asks other nodes to hold back from a key that has a mark. False if another node asked first. */
-  askTurn(name: string): Promise<boolean>;
+  askPriority(name: string): Promise<boolean>;
   /** Ends the turn, whichever node asked for it. */
-  endTurn(name: string): Promise<void>;
+  endPriority(name: string): Promise<void>;
 }

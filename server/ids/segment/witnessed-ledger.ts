@@ -13,8 +13,8 @@ const MAX_RACES = 50;
  * A node that keeps losing races, this many or for this long, asks the others to hold back, so that it cannot starve.
  * Quick nodes seldom get that far, which leaves the turn free for a slow one.
  */
-const RACES_BEFORE_TURN = 20;
-const RACING_BEFORE_TURN_MS = 200;
+const RACES_BEFORE_PRIORITY = 20;
+const RACING_BEFORE_PRIORITY_MS = 200;
 /** The node that asked may have frozen, so nobody holds back for longer than this. */
 const LONGEST_HOLD_MS = 2_000;
 const HOLD_POLL_MS = 2;
@@ -37,23 +37,23 @@ export class WitnessedLedger implements Ledger {
 
   async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
     let range: IdRange | undefined;
-    let hasTurn = false;
-    let turnDueMs: number | undefined;
+    let hasPriority = false;
+    let priorityDueMs: number | undefined;
     try {
       for (let race = 0; race < MAX_RACES; race++) {
         // The mark is read first, so that no range is used up while the witness is away.
-        const mark = await (race === 0 ? this.readMarkInTurn(key) : readMark(this.witness, key));
-        turnDueMs ??= this.clock.monotonicMs() + RACING_BEFORE_TURN_MS;
+        const mark = await (race === 0 ? this.readMarkAfterOthers(key) : readMark(this.witness, key));
+        priorityDueMs ??= this.clock.monotonicMs() + RACING_BEFORE_PRIORITY_MS;
         const used = mark && mark.value > floorOf(key) ? mark.value : floorOf(key);
         if (!range || range.start <= used) range = await this.claimAbove(key, used, count);
         if (!range) return undefined;
         if (await this.witness.swap(key.name, mark, { value: lastOf(range), form: formOf(key) })) return range;
-        const starving = race + 1 >= RACES_BEFORE_TURN || this.clock.monotonicMs() >= turnDueMs;
-        if (starving && !hasTurn) hasTurn = await this.takeTurn(key);
+        const starving = race + 1 >= RACES_BEFORE_PRIORITY || this.clock.monotonicMs() >= priorityDueMs;
+        if (starving && !hasPriority) hasPriority = await this.takePriority(key);
       }
       throw tooBusy(key);
     } finally {
-      if (hasTurn) this.witness.endTurn(key.name).catch(() => {}); // If this fails, the next to wait ends it.
+      if (hasPriority) this.witness.endPriority(key.name).catch(() => {}); // If this fails, the next to wait ends it.
     }
   }
 
@@ -78,22 +78,22 @@ export class WitnessedLedger implements Ledger {
   }
 
   /** Reads the mark once no other node is waiting for its turn. */
-  private async readMarkInTurn(key: KeyRecord): Promise<Mark | undefined> {
+  private async readMarkAfterOthers(key: KeyRecord): Promise<Mark | undefined> {
     const giveUpAtMs = this.clock.monotonicMs() + LONGEST_HOLD_MS;
     let mark = await readMark(this.witness, key);
-    while (mark?.turnAsked && this.clock.monotonicMs() < giveUpAtMs) {
+    while (mark?.priorityAsked && this.clock.monotonicMs() < giveUpAtMs) {
       await sleep(this.clock, HOLD_POLL_MS);
       mark = await readMark(this.witness, key);
     }
     // After a lost reply nobody knows that the turn is theirs, and it would hold up every fetch from then on.
-    if (mark?.turnAsked) await this.witness.endTurn(key.name);
+    if (mark?.priorityAsked) await this.witness.endPriority(key.name);
     return mark;
   }
 
-  private async takeTurn(key: KeyRecord): Promise<boolean> {
-    if (await this.witness.askTurn(key.name)) return true;
-    await this.readMarkInTurn(key);
-    return this.witness.askTurn(key.name);
+  private async takePriority(key: KeyRecord): Promise<boolean> {
+    if (await this.witness.askPriority(key.name)) return true;
+    await this.readMarkAfterOthers(key);
+    return this.witness.askPriority(key.name);
   }
 }
 

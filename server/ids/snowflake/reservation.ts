@@ -126,7 +126,7 @@ export class Reservation {
     const notBeforeMs = await this.checkStore();
     if (this.grant && this.grant.fromMs < notBeforeMs) this.loseGrant();
     const renewedMs = await this.time.follow(() => slots.now());
-    if (!this.grant) await this.waitForTurn(notBeforeMs);
+    if (!this.grant) await this.waitUntilFree(notBeforeMs);
 
     for (let race = 0; race < MAX_RACES && !this.released; race++) {
       const slot = (await this.ownSlot()) ?? (await this.findSlot(race));
@@ -176,7 +176,7 @@ export class Reservation {
   }
 
   /** Waits out forgotten reservations, and for a fixed worker ID, the reservation of the process before. */
-  private async waitForTurn(notBeforeMs: number): Promise<void> {
+  private async waitUntilFree(notBeforeMs: number): Promise<void> {
     const { slots, range, terms, holder, clock } = this.options;
     const previous = terms.fixed ? await slots.read(range.first) : undefined;
     const heldUntilMs = previous && previous.holder !== holder ? previous.untilMs : 0;

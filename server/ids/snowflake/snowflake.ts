@@ -2,7 +2,7 @@ import type { Clock } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
 import { countOf, type IdRange } from '../../../core/ranges.js';
 import { Waiters, type WaitOptions } from '../../../core/waiters.js';
-import { PATIENCE, type Supply } from '../allocator.js';
+import { type Allocator, WAIT_LIMITS } from '../allocator.js';
 import type { Layout } from './layout.js';
 import { MAX_LEAD_MS, type Reservation } from './reservation.js';
 
@@ -23,7 +23,7 @@ interface Ask {
  * The Snowflake generator. Its cursor, a tick and a sequence number, only moves forward, and gives out only ticks
  * that lie wholly inside the reservation's grant. No other process has those ticks for this worker ID.
  */
-export class Snowflake implements Supply {
+export class Snowflake implements Allocator {
   private worker = -1;
   private tick = -1;
   private sequence = 0;
@@ -39,7 +39,7 @@ export class Snowflake implements Supply {
     readonly reservation: Reservation,
     private readonly clock: Clock,
   ) {
-    this.waiters = new Waiters(clock, PATIENCE.maxWaiters);
+    this.waiters = new Waiters(clock, WAIT_LIMITS.maxWaiters);
   }
 
   /** How long IDs can still be issued if the store never answers again. */
@@ -64,7 +64,7 @@ export class Snowflake implements Supply {
   }
 
   tryTake(count: number): IdRange[] | undefined {
-    return this.advanceOutOfTurn(count, count);
+    return this.advanceAheadOfQueue(count, count);
   }
 
   take(count: number, options: WaitOptions): Promise<IdRange[]> {
@@ -123,7 +123,7 @@ export class Snowflake implements Supply {
   }
 
   /** Only a small request may go ahead of those that are waiting. */
-  private advanceOutOfTurn(least: number, most: number): IdRange[] | undefined {
+  private advanceAheadOfQueue(least: number, most: number): IdRange[] | undefined {
     return this.waiters.size === 0 || this.isSmall(most) ? this.advance(least, most, most) : undefined;
   }
 
@@ -141,7 +141,7 @@ export class Snowflake implements Supply {
   }
 
   private gather(least: number, most: number, options: WaitOptions): Promise<IdRange[]> {
-    const ready = this.advanceOutOfTurn(least, most);
+    const ready = this.advanceAheadOfQueue(least, most);
     if (ready) return Promise.resolve(ready);
     const obstacle = this.obstacle();
     if (obstacle) return Promise.reject(obstacle);

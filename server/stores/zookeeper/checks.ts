@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
+import { addressOf } from '../../../core/host-port.js';
 import type { StoreSettings } from '../../app/store-settings.js';
 import { type Findings, fail, judgeClock, ok, orOk, someOf, type Verdict, warn } from '../../doctor/findings.js';
-import { addressOf } from '../../service/listener.js';
 import type { Facts } from '../store.js';
 import type { ZooKeeperAddress } from './address.js';
 import { Flag } from './native.js';
@@ -20,7 +20,7 @@ export function checkMembers(findings: Findings, address: ZooKeeperAddress): Pro
       withNodes({ ...address, servers: [server] }, undefined, (nodes) =>
         nodes.sync().then(
           () => [],
-          () => [addressOf(server.host, server.port)],
+          () => [addressOf(server)],
         ),
       );
     const silent = (await Promise.all(address.servers.map(reach))).flat();

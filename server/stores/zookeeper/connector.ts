@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, isIPv6 } from 'node:net';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LeafmintError } from '../../../core/errors.js';
 import type { ZooKeeperAddress } from './address.js';
 import { CONNECTED, loadNative, type NativeClient } from './native.js';
@@ -100,10 +100,10 @@ async function reach(server: { host: string; port: number }, signal: AbortSignal
 
 /**
  * When a write fails, the native client closes its socket but goes on polling it, and Node aborts. So the client is
- * closed at once, which is only safe outside its own callbacks: hence the wait for the next turn.
+ * closed at once, which is only safe outside its own callbacks: hence the yield.
  */
 async function sendOn<Result>(client: NativeClient, call: (client: NativeClient) => Result): Promise<Result> {
-  await nextTurn();
+  await yieldToEventLoop();
   const result = call(client);
   if (client.state !== CONNECTED) client.close();
   return result;

@@ -22,18 +22,18 @@ export class ZooKeeperWitness implements Witness {
       throw new LeafmintError('FAILED_PRECONDITION', 'the marks in ZooKeeper were deleted: run `leafmint reseed`');
     }
     const { value, form } = parseNode(pathOf(name), node, markSchema);
-    return { value: BigInt(value), form, version: node.version, turnAsked: node.hasChildren };
+    return { value: BigInt(value), form, version: node.version, priorityAsked: node.hasChildren };
   }
 
   swap(name: string, seen: Mark | undefined, { value, form }: Pick<Mark, 'value' | 'form'>): Promise<boolean> {
     return this.nodes.swap(pathOf(name), seen?.version, JSON.stringify({ value: String(value), form }));
   }
 
-  async askTurn(name: string): Promise<boolean> {
+  async askPriority(name: string): Promise<boolean> {
     return (await this.nodes.create(`${pathOf(name)}/turn`, '', Flag.EPHEMERAL)) !== undefined;
   }
 
-  endTurn(name: string): Promise<void> {
+  endPriority(name: string): Promise<void> {
     return this.nodes.delete(`${pathOf(name)}/turn`);
   }
 }

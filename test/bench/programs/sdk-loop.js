@@ -1,6 +1,6 @@
 // Times one way of drawing IDs in a process of its own, so that no other has shaped the JIT's code.
 // Usage: sdk-loop.js WAY SECONDS ADDRESSES KEY [SIZE]. A way that starts with "bare" counts by itself, as a baseline.
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LeafmintClient } from 'leafmint/client';
 
 const [way, seconds, addresses, key, sizeText = '1'] = process.argv.slice(2);
@@ -95,7 +95,7 @@ async function rateOver(durationMs) {
   let drawn = 0;
   while (performance.now() - startedMs < durationMs) {
     drawn += await spell();
-    await nextTurn();
+    await yieldToEventLoop();
   }
   return (drawn * 1_000) / (performance.now() - startedMs);
 }
