@@ -114,10 +114,25 @@ export const schema: object = {
                 "immediate": {
                   "type": "bool",
                   "id": 4
+                },
+                "acceptPacked": {
+                  "type": "bool",
+                  "id": 5
+                },
+                "withText": {
+                  "type": "bool",
+                  "id": 6
                 }
               }
             },
             "LeaseResponse": {
+              "oneofs": {
+                "_keepMs": {
+                  "oneof": [
+                    "keepMs"
+                  ]
+                }
+              },
               "fields": {
                 "ranges": {
                   "rule": "repeated",
@@ -127,6 +142,21 @@ export const schema: object = {
                 "origin": {
                   "type": "Origin",
                   "id": 2
+                },
+                "keepMs": {
+                  "type": "int64",
+                  "id": 3,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "packedIds": {
+                  "type": "bytes",
+                  "id": 4
+                },
+                "textLines": {
+                  "type": "string",
+                  "id": 5
                 }
               }
             },
@@ -155,6 +185,18 @@ export const schema: object = {
                 "datacenter": {
                   "type": "int32",
                   "id": 3
+                },
+                "fleetId": {
+                  "type": "string",
+                  "id": 4
+                },
+                "keyDefinition": {
+                  "type": "string",
+                  "id": 5
+                },
+                "region": {
+                  "type": "int32",
+                  "id": 6
                 }
               }
             },
@@ -277,6 +319,10 @@ export const schema: object = {
                 "strict": {
                   "type": "bool",
                   "id": 2
+                },
+                "formatted": {
+                  "type": "bool",
+                  "id": 3
                 }
               }
             },

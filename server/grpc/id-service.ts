@@ -45,6 +45,7 @@ export function addIdService(server: Server, service: Service, streams: IdStream
       return {
         ranges: ranges.map(({ start, count }) => ({ start: String(start), count })),
         origin: service.origin(mode),
+        keepMs: allocators.keepMs(mode, appkey),
       };
     }),
 

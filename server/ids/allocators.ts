@@ -11,6 +11,9 @@ export const MAX_WAITING_CALLS = 20_000;
 /** For a caller that sets no deadline. */
 const LONGEST_WAIT_MS = 30_000;
 
+/** So that the time in a Snowflake ID stays close to the time of its use. */
+const SNOWFLAKE_KEEP_MS = 1_000;
+
 const HOW_TO_TURN_ON: Record<Mode, string> = {
   segment: 'segment IDs are off on this server: start it with --mysql or --redis',
   snowflake: 'Snowflake IDs are off on this server: start it with --zookeeper or --worker-id',
@@ -54,6 +57,12 @@ export class Allocators {
     return this.draw(request, signal, (allocator, options) =>
       allocator.lease(request.count, { ...options, immediate }),
     );
+  }
+
+  /** How long a client may keep the IDs that it has just leased, if not for ever. */
+  keepMs(mode: Mode, key: string): number | undefined {
+    if (mode === 'snowflake') return SNOWFLAKE_KEEP_MS;
+    return this.segments?.find(key)?.record.kind.type === 'strict' ? 0 : undefined;
   }
 
   segmentsOrFail(): Segments {

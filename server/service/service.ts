@@ -12,6 +12,7 @@ export type HealthName = (typeof HEALTH_NAMES)[number];
 export type Phase = 'starting' | 'serving' | 'draining';
 
 export interface Origin {
+  fleetId: string;
   storeId: string;
   layout: string;
   datacenter: number;
@@ -81,7 +82,12 @@ export class Service {
     const { health } = snowflake?.reservation ?? this.allocators.segmentsOrFail();
     const storeId = this.parts.storeId(mode);
     if (!storeId) throw health.failure ?? new LeafmintError('UNAVAILABLE', 'the server is starting');
-    return { storeId, layout: snowflake?.layout.toString() ?? '', datacenter: snowflake?.datacenter ?? 0 };
+    return {
+      fleetId: storeId,
+      storeId,
+      layout: snowflake?.layout.toString() ?? '',
+      datacenter: snowflake?.datacenter ?? 0,
+    };
   }
 
   /** Every worker ID that has been used. */

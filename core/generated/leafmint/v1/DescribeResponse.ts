@@ -1,6 +1,6 @@
 // Original file: proto/leafmint/v1/ids.proto
 
-import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from './Origin.js';
+import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from '../../leafmint/v1/Origin.js';
 
 export interface DescribeResponse {
   'origin'?: (_leafmint_v1_Origin | null);
@@ -8,6 +8,10 @@ export interface DescribeResponse {
    * The key is strict: keep none of its IDs in stock.
    */
   'strict'?: (boolean);
+  /**
+   * The key has a format, so the text of its IDs comes from `Lease` with `with_text`.
+   */
+  'formatted'?: (boolean);
 }
 
 export interface DescribeResponse__Output {
@@ -16,4 +20,8 @@ export interface DescribeResponse__Output {
    * The key is strict: keep none of its IDs in stock.
    */
   'strict': (boolean);
+  /**
+   * The key has a format, so the text of its IDs comes from `Lease` with `with_text`.
+   */
+  'formatted': (boolean);
 }

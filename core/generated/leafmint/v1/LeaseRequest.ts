@@ -1,6 +1,6 @@
 // Original file: proto/leafmint/v1/ids.proto
 
-import type { Mode as _leafmint_v1_Mode, Mode__Output as _leafmint_v1_Mode__Output } from './Mode.js';
+import type { Mode as _leafmint_v1_Mode, Mode__Output as _leafmint_v1_Mode__Output } from '../../leafmint/v1/Mode.js';
 import type { Long } from '@grpc/proto-loader';
 
 export interface LeaseRequest {
@@ -15,6 +15,14 @@ export interface LeaseRequest {
    * Without it a strict key leases one ID, since a stored ID would break that key's order.
    */
   'immediate'?: (boolean);
+  /**
+   * The caller reads `packed_ids`, so the server may answer with those in place of `ranges`.
+   */
+  'acceptPacked'?: (boolean);
+  /**
+   * For a formatted key, also send the text of each ID.
+   */
+  'withText'?: (boolean);
 }
 
 export interface LeaseRequest__Output {
@@ -29,4 +37,12 @@ export interface LeaseRequest__Output {
    * Without it a strict key leases one ID, since a stored ID would break that key's order.
    */
   'immediate': (boolean);
+  /**
+   * The caller reads `packed_ids`, so the server may answer with those in place of `ranges`.
+   */
+  'acceptPacked': (boolean);
+  /**
+   * For a formatted key, also send the text of each ID.
+   */
+  'withText': (boolean);
 }

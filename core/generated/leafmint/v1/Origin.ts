@@ -18,6 +18,18 @@ export interface Origin {
    * The Snowflake datacenter. 0 for segment IDs.
    */
   'datacenter'?: (number);
+  /**
+   * The ID that `leafmint init` printed. A client that is told its fleet's ID takes nothing from any other.
+   */
+  'fleetId'?: (string);
+  /**
+   * Set only for a regional key. Its IDs from two `store_id`s may be mixed if this is equal and `region` differs.
+   */
+  'keyDefinition'?: (string);
+  /**
+   * The region whose share of a regional key this server issues.
+   */
+  'region'?: (number);
 }
 
 /**
@@ -37,4 +49,16 @@ export interface Origin__Output {
    * The Snowflake datacenter. 0 for segment IDs.
    */
   'datacenter': (number);
+  /**
+   * The ID that `leafmint init` printed. A client that is told its fleet's ID takes nothing from any other.
+   */
+  'fleetId': (string);
+  /**
+   * Set only for a regional key. Its IDs from two `store_id`s may be mixed if this is equal and `region` differs.
+   */
+  'keyDefinition': (string);
+  /**
+   * The region whose share of a regional key this server issues.
+   */
+  'region': (number);
 }
