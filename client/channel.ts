@@ -59,6 +59,8 @@ const CHANNEL_OPTIONS: ChannelOptions = {
   'grpc.keepalive_time_ms': 10_000,
   'grpc.keepalive_timeout_ms': 5_000,
   'grpc.enable_channelz': 0,
+  // A lease of 100,000 long texts passes the usual 4 MB.
+  'grpc.max_receive_message_length': 64 * 2 ** 20,
   // A shared pool would keep the socket open after close().
   'grpc.use_local_subchannel_pool': 1,
 };

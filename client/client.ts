@@ -2,24 +2,30 @@ import { LeafmintError } from '../core/errors.js';
 import { MAX_ID } from '../core/ranges.js';
 import { checkCount, checkKeyName, type Mode, quote } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
-import { type ConnectionOptions, closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
+import { closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
+import { type ClientEvent, type SourceStats, Tally } from './events.js';
 import { IdCache } from './id-cache.js';
 import { IdSource } from './id-source.js';
 import { Leases } from './leases.js';
 import { Origins } from './origins.js';
-import { type Call, Servers } from './servers.js';
+import { type Call, Servers, type ServersOptions } from './servers.js';
 import { sharedAnswer } from './shared-calls.js';
 import { checkWaitOptions } from './wait-options.js';
 
 const MAX_KEYS = 1_000_000;
 const MAX_UUIDS = 10_000;
 
-export interface ClientOptions extends ConnectionOptions {
-  /** The servers, each as `host:port`. They must share their stores. */
+export interface ClientOptions extends ServersOptions {
+  /** The servers, each as `host:port`. They must share their stores, or be regions of one ID space. */
   addresses: readonly string[];
   /** How long a call waits when it is given no timeout of its own. 10,000 by default. */
   timeoutMs?: number | undefined;
+  /** Told of each lease, wait and failure, for metrics and logs. */
+  onEvent?: ((event: ClientEvent) => void) | undefined;
 }
+
+/** What a LeafmintClient and a FakeClient both do. Code that takes this type can be tested with no server. */
+export type IdClient = Pick<LeafmintClient, 'segment' | 'snowflake' | 'stats' | 'dropStock' | 'close'>;
 
 export interface UuidRequest {
   version: 1 | 2 | 3 | 4 | 5 | 6 | 7;
@@ -44,25 +50,35 @@ export interface DecodedId {
   sequence: number;
 }
 
-/** One mode's sources by key, which stand or fall together. */
+interface Member {
+  source: IdSource;
+  cache: IdCache;
+}
+
+/** One mode's sources by key. */
 interface Family {
   origins: Origins;
-  members: Map<string, { source: IdSource; cache: IdCache }>;
+  members: Map<string, Member>;
 }
 
 /** A client of one Leafmint service. Make one for the process and keep it: it holds the stock. */
 export class LeafmintClient {
   private readonly servers: Servers;
   private readonly timeoutMs: number;
+  private readonly onEvent: ClientOptions['onEvent'];
   private readonly families = { segment: this.family('segment'), snowflake: this.family('snowflake') };
   private readonly calls = new Set<{ close(error: LeafmintError): void }>();
   private closedWith: LeafmintError | undefined;
 
   constructor(options: ClientOptions) {
-    const { addresses, timeoutMs = DEFAULT_TIMEOUT_MS, token, tls } = options ?? {};
+    const { addresses, timeoutMs = DEFAULT_TIMEOUT_MS, token, tls, fleet, onEvent } = options ?? {};
     checkWaitOptions({ timeoutMs });
     this.timeoutMs = timeoutMs;
-    this.servers = new Servers(addresses, { token, tls });
+    if (onEvent !== undefined && typeof onEvent !== 'function') {
+      throw new LeafmintError('INVALID_ARGUMENT', 'onEvent must be a function');
+    }
+    this.onEvent = onEvent;
+    this.servers = new Servers(addresses, { token, tls, fleet });
   }
 
   /** The IDs of a key. The same key gives the same source, and nothing is leased until it is first asked. */
@@ -95,21 +111,38 @@ export class LeafmintClient {
     return { time: new Date(Number(timeMs)), datacenter, worker, sequence };
   }
 
+  /** The figures of every source, for metrics. */
+  stats(): SourceStats[] {
+    return this.members.map(({ source }) => source.stats());
+  }
+
+  /**
+   * Drops all stock and any lease under way, and ends all warming. Nothing is leased until a source is asked again.
+   * Call it just before a snapshot of the process, whose copies would otherwise give out the same IDs.
+   */
+  dropStock(): void {
+    for (const { cache } of this.members) cache.dropStock();
+  }
+
   /** Drops the stock and the connections. Waiting and later calls fail with CANCELLED. */
   async close(): Promise<void> {
     this.closedWith ??= closedError();
-    this.closeFamily('segment', this.closedWith);
-    this.closeFamily('snowflake', this.closedWith);
+    for (const { cache } of this.members) cache.close(this.closedWith);
     for (const call of this.calls) call.close(this.closedWith);
     this.servers.close();
   }
 
-  private family(mode: Mode): Family {
-    return { origins: new Origins(mode, (conflict) => this.closeFamily(mode, conflict)), members: new Map() };
+  private get members(): Member[] {
+    return Object.values(this.families).flatMap(({ members }) => [...members.values()]);
   }
 
-  private closeFamily(mode: Mode, error: LeafmintError): void {
-    for (const { cache } of this.families[mode].members.values()) cache.close(error);
+  private family(mode: Mode): Family {
+    const members = new Map<string, Member>();
+    const origins = new Origins(`${mode} IDs`, (conflict) => {
+      // A source with no answer yet may turn out to be regional. If not, its first answer brings this conflict.
+      for (const { cache } of members.values()) if (cache.leases.regional === false) cache.close(conflict);
+    });
+    return { origins, members };
   }
 
   private addSource(mode: Mode, key: string): IdSource {
@@ -117,11 +150,11 @@ export class LeafmintClient {
     if (members.size >= MAX_KEYS) {
       throw new LeafmintError('RESOURCE_EXHAUSTED', `one client serves at most ${MAX_KEYS} keys`);
     }
-    const cache = new IdCache(new Leases(this.servers, origins, mode, key), this.timeoutMs);
+    const leases = new Leases(this.servers, origins, new Tally({ mode, key }, this.onEvent));
+    const cache = new IdCache(leases, this.timeoutMs);
     const source = new IdSource(cache);
     members.set(key, { source, cache });
-    const refusal = this.closedWith ?? origins.conflict;
-    if (refusal) cache.close(refusal);
+    if (this.closedWith) cache.close(this.closedWith);
     return source;
   }
 

@@ -1,5 +1,7 @@
 import { systemClock } from '../core/clock.js';
 import { LeafmintError } from '../core/errors.js';
+import type { Origin__Output as Origin } from '../core/generated/leafmint/v1/Origin.js';
+import { quote } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
 import { ConnectionError } from './call-errors.js';
 import type { ConnectionOptions } from './channel.js';
@@ -16,8 +18,15 @@ const REST_FACTOR = 5;
 
 export type Call<Reply> = (connection: Connection, options: WaitOptions) => Promise<Reply>;
 
+export interface ServersOptions extends ConnectionOptions {
+  /** The ID that `leafmint init` printed, or one for each region. A server of any other fleet is not used. */
+  fleet?: string | readonly string[] | undefined;
+}
+
 interface Server {
   readonly connection: Connection;
+  /** As it last told us. Each region is a fleet of its own. */
+  fleetId?: string;
   /** Set while the server is resting: it is asked last, until a probe after this time is answered. */
   probeAtMs?: number | undefined;
 }
@@ -27,20 +36,22 @@ interface Failure {
   error: LeafmintError;
 }
 
-/** Spreads calls over the servers, and moves on to the next when one fails. */
+/** Spreads calls over the servers of the first region, and moves on to the next server when one fails. */
 export class Servers {
   private readonly servers: Server[];
+  private readonly pinned: string[] | undefined;
   private rotation: number;
 
   constructor(
     addresses: readonly string[],
-    options: ConnectionOptions,
+    options: ServersOptions,
     private readonly attemptMs = ATTEMPT_MS,
   ) {
     if (!Array.isArray(addresses) || addresses.length < 1 || addresses.length > MAX_ADDRESSES) {
       const message = `addresses must be an array of 1 to ${MAX_ADDRESSES} servers, such as ['127.0.0.1:7410']`;
       throw new LeafmintError('INVALID_ARGUMENT', message);
     }
+    this.pinned = options.fleet === undefined ? undefined : fleetIdsIn(options.fleet);
     this.servers = [...new Set(addresses)].map((address) => ({ connection: new Connection(address, options) }));
     // A random start, so that many short-lived clients do not all pick the first.
     this.rotation = Math.floor(systemClock.random() * this.servers.length);
@@ -80,8 +91,23 @@ export class Servers {
     return reply;
   }
 
+  /** Notes which fleet a server has answered from, and throws if that is not one to use. */
+  checkFleet(connection: Connection, origin: Origin | null): Origin {
+    const { address } = connection;
+    if (!origin) throw new LeafmintError('INTERNAL', `${address} did not say where its IDs come from`);
+    const server = this.servers.find((each) => each.connection === connection) as Server;
+    server.fleetId = origin.fleetId.toLowerCase();
+    if (this.mayUse(server)) return origin;
+    const message = `${address} belongs to fleet ${quote(origin.fleetId)}, not to ${this.pinned?.map(quote).join(' or ')}`;
+    throw new LeafmintError('FAILED_PRECONDITION', message);
+  }
+
   close(): void {
     for (const { connection } of this.servers) connection.close();
+  }
+
+  private mayUse({ fleetId = '' }: Server): boolean {
+    return this.pinned?.includes(fleetId) ?? true;
   }
 
   private roundRobin(): Server[] {
@@ -89,7 +115,11 @@ export class Servers {
     const resting = this.servers.filter((server) => server.probeAtMs !== undefined);
     if (ready.length > 0) for (const server of resting) this.probeIfDue(server);
     this.rotation++;
-    return [...rotate(ready, this.rotation), ...rotate(resting, this.rotation)];
+    // A server that has not told us its fleet yet counts as near, so that it is soon asked.
+    const home = this.servers.find((server) => server.fleetId !== undefined && this.mayUse(server))?.fleetId;
+    const isNear = ({ fleetId = home }: Server): boolean => fleetId === home;
+    const tiers = [ready.filter(isNear), ready.filter((server) => !isNear(server)), resting];
+    return tiers.flatMap((tier) => rotate(tier, this.rotation));
   }
 
   /** The probe runs beside the calls, so none of them waits to learn that a server is still frozen. */
@@ -97,15 +127,19 @@ export class Servers {
     if ((server.probeAtMs ?? Infinity) > systemClock.monotonicMs()) return;
     server.probeAtMs = Infinity;
     // Any answer will do, even a refusal: attempt() records the outcome.
-    this.attempt(server, (connection, options) => connection.call(connection.ids, 'describe', {}, options)).catch(
-      () => {},
-    );
+    this.attempt(server, (connection, options) => this.identify(connection, options)).catch(() => {});
+  }
+
+  private async identify(connection: Connection, options: WaitOptions): Promise<void> {
+    this.checkFleet(connection, (await connection.call(connection.ids, 'describe', {}, options)).origin);
   }
 
   private async attempt<Reply>(server: Server, call: Call<Reply>): Promise<Reply> {
     const startedMs = systemClock.monotonicMs();
     try {
-      const reply = await call(server.connection, { timeoutMs: this.attemptMs });
+      const options = { timeoutMs: this.attemptMs };
+      if (!this.mayUse(server)) await this.identify(server.connection, options);
+      const reply = await call(server.connection, options);
       server.probeAtMs = undefined;
       return reply;
     } catch (error) {
@@ -115,6 +149,12 @@ export class Servers {
       throw error;
     }
   }
+}
+
+function fleetIdsIn(fleet: string | readonly string[]): string[] {
+  const ids = [fleet].flat().flatMap((text) => (typeof text === 'string' ? text.split(',') : ''));
+  if (ids.length > 0 && ids.every((id) => id.trim())) return ids.map((id) => id.trim().toLowerCase());
+  throw new LeafmintError('INVALID_ARGUMENT', 'fleet must be the ID that `leafmint init` printed, or a list of them');
 }
 
 function rotate<Item>(items: Item[], places: number): Item[] {

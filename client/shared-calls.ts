@@ -1,8 +1,9 @@
 import { systemClock } from '../core/clock.js';
-import { type IdRange, RangeQueue } from '../core/ranges.js';
+import { RangeQueue } from '../core/ranges.js';
 import { Refiller, type WaitLimits } from '../core/refiller.js';
 import { MAX_BATCH } from '../core/requests.js';
 import type { Waiter } from '../core/waiters.js';
+import type { LeasedRange } from './leased-range.js';
 
 /** A caller waits through an outage for as long as its own timeout allows. */
 export const WAIT_LIMITS: WaitLimits = { graceMs: Infinity, maxWaiters: 1_000_000 };
@@ -22,9 +23,9 @@ export function sharedAnswer<Answer>(attempt: () => Promise<Answer>): Refiller<v
  * The batch is sealed before its lease is sent, and what is left over is dropped. So every ID is drawn after its
  * call began, and is greater than any that was returned before then.
  */
-export function strictBatches(lease: (count: number) => Promise<IdRange[]>): Refiller<number, IdRange[]> {
-  const refiller: Refiller<number, IdRange[]> = new Refiller(systemClock, WAIT_LIMITS, async () => {
-    const batch: Waiter<number, IdRange[]>[] = [];
+export function strictBatches(lease: (count: number) => Promise<LeasedRange[]>): Refiller<number, LeasedRange[]> {
+  const refiller: Refiller<number, LeasedRange[]> = new Refiller(systemClock, WAIT_LIMITS, async () => {
+    const batch: Waiter<number, LeasedRange[]>[] = [];
     let count = 0;
     for (const waiter of refiller.waiters) {
       if (count >= MAX_BATCH) break;

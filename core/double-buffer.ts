@@ -1,36 +1,52 @@
 import type { Clock } from './clock.js';
+import { Demand } from './demand.js';
 import type { LeafmintError } from './errors.js';
-import { countOf, type IdRange, RangeQueue } from './ranges.js';
+import { countOf, type IdRange } from './ranges.js';
 import { Refiller, type WaitLimits } from './refiller.js';
-import { cancelled, type WaitOptions } from './waiters.js';
+import { Shelf } from './shelf.js';
+import { cancelled, type Waiter, type WaitOptions } from './waiters.js';
 
-/** The next buffer is fetched once this share of the current one is used. */
-const REFILL_AT_SHARE = 0.1;
-/** A run counts as used once it is taken, so it is kept small enough not to blur that share or the rate. */
+/** Stock is topped up to its target once it is down to this share of it. */
+const LOW_SHARE = 0.75;
+/** However low demand is, the next buffer is fetched once a tenth of the smallest one is used, as in Leaf. */
+const UNUSED_SHARE = 0.9;
+/** Of IDs that go stale, the target is what would be used in this share of their life. */
+const LIFE_SHARE = 0.25;
+/** A run counts as used once it is taken, so it is kept small enough not to blur the demand. */
 const RUN_SHARE = 1 / 32;
 
 export interface BufferPolicy extends WaitLimits {
-  /** A fetch asks for enough to last this long at the rate seen since the fetch before. */
-  coverMs: number;
-  /** ... but for at most this many times what was used since then, so that one burst does not pass for a rate. */
-  maxGrowth: number;
-  /** IDs are dropped this long after they were asked for. */
-  shelfLifeMs?: number;
-  /** While this is true, only a waiting caller starts a fetch. */
+  /** The target for stock is `windowsInStock` times what was used in the last `windowMs`. */
+  readonly windowMs: number;
+  readonly windowsInStock: number;
+  /** While this is true, only a waiting caller or an empty stock starts a fetch. */
   readonly crowded?: boolean;
 }
 
-/** Reserves IDs for this process alone. `wanted` is a wish: it may return more or fewer. */
-export type FetchRanges = (wanted: number) => Promise<IdRange[]>;
+export interface Fetched<Range = IdRange> {
+  ranges: Range[];
+  /** They are dropped this long after they were asked for. By default, never. */
+  keepMs?: number | undefined;
+}
 
-/** Consecutive IDs, and the monotonic time at which their shelf life ends. */
-export interface Run extends IdRange {
+export interface Supplier<Range = IdRange> {
+  /** Reserves IDs for this process alone. `wanted` is a wish: it may return more or fewer. */
+  fetch(wanted: number): Promise<Fetched<Range>>;
+  smallestFetch(): number;
+  /** A limit on the target, whatever the demand. */
+  mostAhead(): number;
+}
+
+/** A range, and the monotonic time at which it goes stale. */
+export interface Run<Range = IdRange> {
+  readonly range: Range;
   readonly staleAtMs: number;
 }
 
-interface Buffer {
-  ids: RangeQueue;
-  staleAtMs: number;
+interface Ask {
+  least: number;
+  most: number;
+  sinceMs: number;
 }
 
 /**
@@ -38,24 +54,42 @@ interface Buffer {
  *
  * An ID enters only when its fetch has returned it, and leaves in the same step that checks for it, with no
  * `await` between. So no ID is given out early or twice.
+ *
+ * Stock follows demand by one rule: its target is a multiple of what was used lately. Steady use is then covered
+ * for that many windows, and a burst can claim no more than that multiple of itself.
  */
-export class DoubleBuffer {
-  /** How many IDs are in stock. */
-  size = 0;
-  /** The current buffer and the next. There are more only while a large request gathers its IDs. */
-  private buffers: Buffer[] = [];
-  private readonly refiller: Refiller<{ least: number; most: number; sinceMs: number }, IdRange[]>;
-  private usedSinceFetch = 0;
-  private lastFetchMs: number;
-  private lastFetchWasProbe = false;
+export class DoubleBuffer<Range extends IdRange = IdRange> {
+  /** How long the IDs of the last fetch could be kept, once there has been one. */
+  keepMs: number | undefined;
+  private readonly shelf = new Shelf<Range>();
+  private readonly refiller: Refiller<Ask, Range[]>;
+  private demand: Demand;
+  private leastStock = 0;
+  /** About the most that the supplier gives at once, while it gives less than it is asked for. */
+  private ration = Infinity;
+  /** Half of each fetch is set aside for the oldest waiting call, so that smaller ones cannot starve it. */
+  private setAside: { waiter: Waiter<Ask, Range[]>; count: number } | undefined;
+  /** Nothing is fetched ahead until someone asks again. */
+  private resting = true;
+  private clearings = 0;
 
   constructor(
     private readonly clock: Clock,
     private readonly policy: BufferPolicy,
-    private readonly fetchRanges: FetchRanges,
+    private readonly supplier: Supplier<Range>,
   ) {
-    this.refiller = new Refiller(clock, policy, () => this.refill());
-    this.lastFetchMs = clock.monotonicMs();
+    this.demand = new Demand(policy.windowMs);
+    this.refiller = new Refiller(
+      clock,
+      policy,
+      () => this.refill(),
+      () => this.resting || this.topUp(),
+    );
+  }
+
+  /** How many IDs are in stock. */
+  get size(): number {
+    return this.shelf.size;
   }
 
   /** Why the last fetch failed, if it did. */
@@ -65,47 +99,70 @@ export class DoubleBuffer {
 
   /** How full each buffer is, the current one first. */
   get levels(): { size: number; left: number }[] {
-    return this.buffers.map(({ ids }) => ({ size: ids.size, left: ids.left }));
+    return this.shelf.levels;
   }
 
   /** Takes as many IDs as there are, up to `most`, or none if there are fewer than `least`. It never waits. */
-  tryTake(least: number, most: number): IdRange[] | undefined {
-    this.dropStale();
-    const taken = this.size >= least ? this.remove(most) : undefined;
-    this.fetchAhead();
+  tryTake(least: number, most: number): Range[] | undefined {
+    const nowMs = this.dropStale();
+    const free = this.freeFor(undefined);
+    const taken = free >= least ? this.remove(Math.min(most, free), nowMs) : undefined;
+    this.fetchIfLow(nowMs);
     return taken;
   }
 
   /** The same, but waits for `least` IDs. A call that gives up takes none. */
-  async take(least: number, most: number, options?: WaitOptions): Promise<IdRange[]> {
+  async take(least: number, most: number, options?: WaitOptions): Promise<Range[]> {
     if (options?.signal?.aborted) throw cancelled(options.signal);
     return this.tryTake(least, most) ?? this.refiller.wait({ least, most, sinceMs: this.clock.monotonicMs() }, options);
   }
 
   /** Takes a few consecutive IDs, for a caller that counts through them by itself. It never waits. */
-  tryTakeRun(): Run | undefined {
-    this.dropStale();
-    const current = this.buffers[0];
-    const count = current ? Math.min(current.ids.consecutive, Math.ceil(current.ids.size * RUN_SHARE)) : 0;
-    const [range] = this.remove(count);
-    this.fetchAhead();
-    return current && range && { start: range.start, count, staleAtMs: current.staleAtMs };
+  tryTakeRun(): Run<Range> | undefined {
+    const nowMs = this.dropStale();
+    const { front } = this.shelf;
+    const count = front ? Math.min(front.ids.consecutive, Math.ceil(front.ids.size * RUN_SHARE)) : 0;
+    const [range] = this.remove(Math.min(count, this.freeFor(undefined)), nowMs);
+    this.fetchIfLow(nowMs);
+    return front && range && { range, staleAtMs: front.staleAtMs };
   }
 
   /** Puts the unused end of a run back in front. The caller must have let go of it. */
-  putBack({ start, count, staleAtMs }: Run): void {
-    if (count === 0 || this.refiller.closed) return;
-    this.buffers.unshift({ ids: new RangeQueue([{ start, count }]), staleAtMs });
-    this.size += count;
-    this.usedSinceFetch = Math.max(0, this.usedSinceFetch - count);
+  putBack({ range, staleAtMs }: Run<Range>): void {
+    if (range.count === 0 || this.refiller.closed) return;
+    this.shelf.putInFront(range, staleAtMs);
+    this.demand.add(-range.count, this.clock.monotonicMs());
+  }
+
+  /** From now on, stock below `count` is low whatever the demand. Call `topUp` now and then to keep it so. */
+  keepAtLeast(count: number): void {
+    this.leastStock = count;
+  }
+
+  /** Starts a fetch if stock is low, as every draw does. */
+  topUp(): void {
+    this.fetchIfLow(this.dropStale());
+  }
+
+  /** Drops the IDs that are too old, and returns the time by which it judged them. */
+  dropStale(): number {
+    const nowMs = this.clock.monotonicMs();
+    this.shelf.dropStale(nowMs);
+    return nowMs;
   }
 
   /** Drops the IDs in stock that `keep` leaves out. */
-  retain(keep: (ranges: IdRange[]) => IdRange[]): void {
-    const buffers = this.buffers;
-    this.buffers = [];
-    this.size = 0;
-    for (const { ids, staleAtMs } of buffers) this.add(keep(ids.take(ids.left)), staleAtMs);
+  retain(keep: (ranges: Range[]) => Range[]): void {
+    this.shelf.retain(keep);
+  }
+
+  /** Drops the stock and any fetch under way, and fetches nothing more until someone asks. */
+  clear(): void {
+    this.shelf.retain(() => []);
+    this.demand = new Demand(this.demand.windowMs);
+    this.leastStock = 0;
+    this.resting = true;
+    this.clearings++;
   }
 
   /** Lets the next fetch go ahead at once, because the cause of the last failure may be gone. */
@@ -116,78 +173,84 @@ export class DoubleBuffer {
   /** Drops the stock and fails every waiting and later call. */
   close(error: LeafmintError): void {
     this.refiller.close(error);
-    this.retain(() => []);
+    this.clear();
   }
 
-  private fetchAhead(): void {
-    if (this.needsRefill() && !this.policy.crowded) this.refiller.start();
+  private target(nowMs: number): number {
+    const forDemand = this.policy.windowsInStock * this.demand.recent(nowMs);
+    return Math.max(this.leastStock / LOW_SHARE, Math.min(forDemand, this.supplier.mostAhead()));
   }
 
-  private needsRefill(): boolean {
-    const current = this.buffers[0]?.ids;
-    if (!current || this.lastFetchWasProbe) return true;
-    return this.buffers.length === 1 && current.size - current.left >= current.size * REFILL_AT_SHARE;
+  private fetchIfLow(nowMs: number): void {
+    this.resting = false;
+    if (this.policy.crowded && this.size > 0) return;
+    const lasting = this.shelf.lasting(nowMs);
+    // A supplier that rations its IDs knows that they are scarce, so its rations are not piled up.
+    const low = Math.min(LOW_SHARE * this.target(nowMs), UNUSED_SHARE * this.ration);
+    if (lasting < this.leastStock || lasting <= Math.max(low, UNUSED_SHARE * this.supplier.smallestFetch())) {
+      this.refiller.start();
+    }
   }
 
   private async refill(): Promise<void> {
+    if (this.resting && this.refiller.waiters.size === 0) return;
+    const { clearings } = this;
     const askedMs = this.clock.monotonicMs();
-    const used = this.usedSinceFetch;
-    // A fetch that fails may still use up its range, so after a failure only waiting callers are fetched for.
-    const probe = this.failure !== undefined;
-    const ahead = probe ? 0 : used * Math.min(this.policy.maxGrowth, this.coverFactor(askedMs));
-    const ranges = await this.fetchRanges(Math.max(1, Math.ceil(this.shortfall() + ahead)));
-    if (this.refiller.closed) return;
+    const wanted = this.wanted(askedMs);
+    const { ranges, keepMs = Infinity } = await this.supplier.fetch(wanted).catch((error: unknown) => {
+      // The oldest call may never get its fill now, so it must not hold up those that the stock can serve.
+      this.setAside = undefined;
+      this.serveWaiters();
+      throw error;
+    });
+    if (clearings !== this.clearings) return;
 
-    this.lastFetchWasProbe = probe;
-    if (!probe) {
-      this.usedSinceFetch = Math.max(0, this.usedSinceFetch - used);
-      this.lastFetchMs = askedMs;
-    }
-    this.add(ranges, askedMs + (this.policy.shelfLifeMs ?? Infinity));
+    const count = countOf(ranges);
+    this.shelf.add(ranges, askedMs, keepMs);
+    this.keepMs = keepMs;
+    this.ration = count >= wanted ? Infinity : Math.max(count, this.ration < Infinity ? this.ration / 2 : 0);
+    const { windowMs, windowsInStock } = this.policy;
+    this.demand.windowMs = Math.max(1, Math.min(windowMs, (LIFE_SHARE * keepMs) / windowsInStock));
+    this.setAsideHalfOf(count);
+    this.serveWaiters();
+    // Another such fetch would not add to the stock either.
+    if (count === 0 || askedMs + keepMs / 2 <= this.clock.monotonicMs()) this.resting = true;
+  }
+
+  private wanted(nowMs: number): number {
+    let needed = 0;
+    for (const { ask } of this.refiller.waiters) needed += ask.most;
+    // A fetch that fails may still use up its range, so after a failure only waiting callers are fetched for.
+    const ahead = this.failure ? 0 : this.target(nowMs);
+    return Math.max(this.supplier.smallestFetch(), Math.ceil(needed + ahead - this.shelf.lasting(nowMs)));
+  }
+
+  private setAsideHalfOf(fetched: number): void {
+    const waiter = this.refiller.waiters.oldest;
+    const before = waiter === this.setAside?.waiter ? (this.setAside?.count ?? 0) : 0;
+    this.setAside = waiter && { waiter, count: before + Math.ceil(fetched / 2) };
+  }
+
+  /** How many IDs a waiting call may take, or with no waiter a call that has just come. */
+  private freeFor(waiter: Waiter<Ask, Range[]> | undefined): number {
+    if (this.setAside && this.setAside.waiter !== this.refiller.waiters.oldest) this.setAside = undefined;
+    if (!this.setAside || this.setAside.waiter === waiter) return this.size;
+    return Math.max(0, this.size - this.setAside.count);
+  }
+
+  private serveWaiters(): void {
+    const nowMs = this.clock.monotonicMs();
     for (const waiter of this.refiller.waiters) {
       // Age is judged as of the call, so a slow fetch still serves those who waited for it.
-      this.dropStale(waiter.ask.sinceMs);
-      if (this.size === 0) break;
-      if (this.size >= waiter.ask.least) waiter.resolve(this.remove(waiter.ask.most));
+      this.shelf.dropStale(waiter.ask.sinceMs);
+      const free = this.freeFor(waiter);
+      if (free === 0) break;
+      if (free >= waiter.ask.least) waiter.resolve(this.remove(Math.min(waiter.ask.most, free), nowMs));
     }
   }
 
-  private coverFactor(nowMs: number): number {
-    return this.policy.coverMs / Math.max(1, nowMs - this.lastFetchMs);
-  }
-
-  private shortfall(): number {
-    let wanted = 0;
-    for (const { ask } of this.refiller.waiters) wanted += ask.most;
-    return Math.max(0, wanted - this.size);
-  }
-
-  private add(ranges: IdRange[], staleAtMs: number): void {
-    const count = countOf(ranges);
-    if (count > 0) this.buffers.push({ ids: new RangeQueue(ranges.filter((range) => range.count > 0)), staleAtMs });
-    this.size += count;
-  }
-
-  private remove(most: number): IdRange[] {
-    const taken: IdRange[] = [];
-    let wanted = Math.min(most, this.size);
-    this.size -= wanted;
-    this.usedSinceFetch += wanted;
-    for (let ids = this.buffers[0]?.ids; ids && wanted > 0; ids = this.buffers[0]?.ids) {
-      const part = Math.min(wanted, ids.left);
-      ids.take(part, taken);
-      wanted -= part;
-      if (ids.left === 0) this.buffers.shift();
-    }
-    return taken;
-  }
-
-  private dropStale(asOfMs?: number): void {
-    if (this.policy.shelfLifeMs === undefined) return;
-    const nowMs = asOfMs ?? this.clock.monotonicMs();
-    for (let oldest = this.buffers[0]; oldest && oldest.staleAtMs <= nowMs; oldest = this.buffers[0]) {
-      this.size -= oldest.ids.left;
-      this.buffers.shift();
-    }
+  private remove(count: number, nowMs: number): Range[] {
+    this.demand.add(count, nowMs);
+    return this.shelf.remove(count);
   }
 }

@@ -28,15 +28,15 @@ export function idsOf(ranges: readonly IdRange[]): BigInt64Array {
   return ids;
 }
 
-/** The IDs of one fetch, given out from the front. */
-export class RangeQueue {
+/** The IDs of one fetch, given out from the front. Each part of a range keeps that range's other fields. */
+export class RangeQueue<Range extends IdRange = IdRange> {
   readonly size: number;
   left: number;
   private index = 0;
   private offset = 0;
 
   /** No range may be empty. */
-  constructor(private readonly ranges: readonly IdRange[]) {
+  constructor(private readonly ranges: readonly Range[]) {
     this.size = countOf(ranges);
     this.left = this.size;
   }
@@ -47,11 +47,11 @@ export class RangeQueue {
   }
 
   /** Removes `count` IDs, or all that are left if that is fewer, and appends them to `taken`. */
-  take(count: number, taken: IdRange[] = []): IdRange[] {
+  take(count: number, taken: Range[] = []): Range[] {
     let wanted = count;
     for (let range = this.ranges[this.index]; range && wanted > 0; range = this.ranges[this.index]) {
       const part = Math.min(wanted, range.count - this.offset);
-      taken.push({ start: range.start + BigInt(this.offset), count: part });
+      taken.push({ ...range, start: range.start + BigInt(this.offset), count: part });
       wanted -= part;
       this.left -= part;
       this.offset += part;

@@ -26,6 +26,8 @@ export class Refiller<Ask, Answer> {
     private readonly limits: WaitLimits,
     /** Fetches once and settles the waiters that it can. */
     private readonly fetch: () => Promise<void>,
+    /** Called after each fetch that succeeded, once another may start. */
+    private readonly afterFetch?: () => void,
   ) {
     this.backoff = new Backoff(clock);
     // Once the last caller has left, a pending retry would only keep the process alive.
@@ -100,6 +102,7 @@ export class Refiller<Ask, Answer> {
     }
     this.fetching = false;
     if (this.waiters.size > 0) this.start();
+    else if (!this.failure) this.afterFetch?.();
   }
 
   /** The failure that callers should get, once waiting for it to pass is no use. */

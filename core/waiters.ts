@@ -44,6 +44,10 @@ export class Waiters<Ask, Answer> {
     return this.queue.size;
   }
 
+  get oldest(): Waiter<Ask, Answer> | undefined {
+    return this.queue.values().next().value;
+  }
+
   [Symbol.iterator](): Iterator<Waiter<Ask, Answer>> {
     return this.queue.values();
   }

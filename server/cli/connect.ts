@@ -10,6 +10,7 @@ export interface ConnectionFlags {
   addr: string[];
   /** In milliseconds. */
   timeout: number;
+  fleet?: string;
   token?: string;
   tokenFile?: string;
   tls?: boolean;
@@ -24,6 +25,7 @@ export function addConnectionOptions(command: Command, defaultTimeout = '5s'): v
     envOption('--addr <host:port>', 'the gRPC address of a server, or several with commas')
       .argParser(addressList)
       .default([DEFAULT_ADDRESS], DEFAULT_ADDRESS),
+    envOption('--fleet <id>', 'use only servers of this fleet, as `leafmint init` printed it; several with commas'),
     envOption('--timeout <duration>', 'how long a server has to answer one call')
       .argParser(timeout)
       .default(timeout(defaultTimeout), defaultTimeout),
@@ -63,7 +65,7 @@ export async function withServers<Result>(
   flags: ConnectionFlags,
   use: (servers: Servers) => Promise<Result>,
 ): Promise<Result> {
-  const options = { token: tokenOf(flags), tls: tlsOf(flags) };
+  const options = { token: tokenOf(flags), tls: tlsOf(flags), fleet: flags.fleet };
   const { Servers } = await import('../../client/servers.js');
   const servers = new Servers(flags.addr, options, flags.timeout);
   try {

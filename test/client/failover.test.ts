@@ -83,7 +83,7 @@ describe('two servers on different stores', () => {
 
   test('are refused for good, and the stock dropped, when the second turns up later', async () => {
     const [first, second] = await pair({ shared: false });
-    await createKey(first, { appkey: 'other' });
+    for (const appkey of ['other', 'new']) await createKey(first, { appkey });
     await second.stop();
     const client = clientOf([first, second]);
     const [orders, others] = [client.segment('order'), client.segment('other')];

@@ -1,12 +1,20 @@
 import { onTestFinished } from 'vitest';
 import { type ClientOptions, Connection, type CreateKeyRequest, LeafmintClient } from '../../client/index.js';
 import { type LeafmintServer, type ServerOptions, startServer } from '../support/leafmint.js';
+import { startMockServer } from './mock-server.js';
 
 /** A server that ends with the test. */
 export async function serverForTest(options?: ServerOptions): Promise<LeafmintServer> {
   const server = await startServer(options);
   onTestFinished(() => server.kill());
   return server;
+}
+
+/** A mock server that ends with the test. */
+export async function mockForTest(...args: Parameters<typeof startMockServer>) {
+  const mock = await startMockServer(...args);
+  onTestFinished(mock.stop);
+  return mock;
 }
 
 /** A client that ends with the test. */

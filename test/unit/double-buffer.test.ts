@@ -6,15 +6,15 @@ import { LeafmintError } from '../../core/errors.js';
 import { countOf, type IdRange, idsOf } from '../../core/ranges.js';
 import { ManualClock } from '../client/manual-clock.js';
 
-const POLICY: BufferPolicy = { coverMs: 10_000, maxGrowth: 4, graceMs: Infinity, maxWaiters: 1_000 };
+const POLICY: BufferPolicy = { windowMs: 2_500, windowsInStock: 4, graceMs: Infinity, maxWaiters: 1_000 };
 
 /** A stock over a counter. A fetch that fails has still used its range, as when a reply is lost. */
-function setUp(policy: Partial<BufferPolicy> = {}, step = 100) {
+function setUp(policy: Partial<BufferPolicy> = {}, { step = 100, ration = Infinity, keepMs = Infinity } = {}) {
   const clock = new ManualClock();
   const store = { next: 1n, delayMs: 10, down: false, wanted: [] as number[], open: 0, mostOpen: 0 };
   const confirmed: IdRange[] = [];
-  const stock = new DoubleBuffer(clock, { ...POLICY, ...policy }, async (wanted) => {
-    const range = { start: store.next, count: Math.max(step, wanted) };
+  const fetch = async (wanted: number) => {
+    const range = { start: store.next, count: Math.min(ration, wanted) };
     store.next += BigInt(range.count);
     store.wanted.push(wanted);
     store.mostOpen = Math.max(store.mostOpen, ++store.open);
@@ -22,8 +22,10 @@ function setUp(policy: Partial<BufferPolicy> = {}, step = 100) {
     store.open--;
     if (store.down) throw new LeafmintError('UNAVAILABLE', 'the store is down');
     confirmed.push(range);
-    return [range];
-  });
+    return { ranges: [range], keepMs };
+  };
+  const supplier = { fetch, smallestFetch: () => step, mostAhead: () => Infinity };
+  const stock = new DoubleBuffer(clock, { ...POLICY, ...policy }, supplier);
   const fill = async () => {
     stock.tryTake(1, 1);
     await clock.advance(store.delayMs);
@@ -40,8 +42,8 @@ const steps = fc.array(
 );
 
 test('through any mix of calls, cancels and failures, each confirmed ID is given once or is still in stock', async () => {
-  const story = fc.asyncProperty(steps, async (script) => {
-    const { clock, store, stock, confirmed } = setUp();
+  const story = fc.asyncProperty(steps, fc.constantFrom(40, Infinity), async (script, ration) => {
+    const { clock, store, stock, confirmed } = setUp({}, { ration });
     const given: IdRange[] = [];
     const keep = (ranges: IdRange[] = []) => given.push(...ranges);
     const patient: Promise<unknown>[] = [];
@@ -53,8 +55,9 @@ test('through any mix of calls, cancels and failures, each confirmed ID is given
       if (action === 'flip') store.down = !store.down;
       const run = action === 'run' && stock.tryTakeRun();
       if (run) {
-        keep([{ start: run.start, count: 1 }]);
-        stock.putBack({ ...run, start: run.start + 1n, count: run.count - 1 });
+        const { start, count } = run.range;
+        keep([{ start, count: 1 }]);
+        stock.putBack({ ...run, range: { start: start + 1n, count: count - 1 } });
       }
     }
     store.down = false;
@@ -68,51 +71,98 @@ test('through any mix of calls, cancels and failures, each confirmed ID is given
   await fc.assert(story, { seed: 3, numRuns: 150 });
 });
 
-test('the next buffer is fetched when a tenth of the current one is used, and no third', async () => {
+test('at low demand, the next buffer is fetched when a tenth of the current one is used', async () => {
   const { clock, store, stock, fill } = setUp();
   await fill();
   const fetchesAfterTaking = async (count: number) => {
     stock.tryTake(count, count);
-    await clock.advance(10);
+    await clock.advance(10_000);
     return store.wanted.length;
   };
   expect(await fetchesAfterTaking(9)).toBe(1);
   expect(await fetchesAfterTaking(1)).toBe(2);
-  expect(await fetchesAfterTaking(99)).toBe(2);
+  for (let draws = 0; draws < 9; draws++) expect(await fetchesAfterTaking(11)).toBe(2);
   expect(await fetchesAfterTaking(1)).toBe(3);
 });
 
-test('fetches follow demand up and down, and a steady caller never finds the stock empty', async () => {
-  const { clock, store, stock, fill } = setUp({ coverMs: 2_000 });
-  await fill();
-  const drawFor = async (ticks: number, perSecond: number) => {
-    let misses = 0;
-    for (let tick = 0; tick < ticks; tick++) {
-      if (!stock.tryTake(perSecond / 10, perSecond / 10)) misses++;
-      await clock.advance(100);
-    }
-    return misses;
-  };
-  await drawFor(200, 1_000);
-  expect(await drawFor(200, 1_000)).toBe(0);
-  expect(store.wanted.at(-1)).toBeCloseTo(2_000, -2);
-  expect(await drawFor(1_000, 100)).toBe(0);
-  expect(store.wanted.at(-1)).toBeCloseTo(200, -2);
+test('one burst claims no more than a few times itself', async () => {
+  const { clock, stock } = setUp();
+  void stock.take(5_000, 5_000);
+  await clock.advance(60_000);
+  expect(stock.size).toBe(5_000 * POLICY.windowsInStock);
 });
 
-test('one burst does not pass for a rate', async () => {
+test('rations are not piled up, however high the demand', async () => {
+  const { clock, stock } = setUp({}, { ration: 500 });
+  void stock.take(5_000, 5_000);
+  await clock.advance(60_000);
+  expect(stock.size).toBeGreaterThan(0);
+  expect(stock.size).toBeLessThan(1_000);
+});
+
+test('a large call and a crowd of small ones are all served, though each fetch is small', async () => {
+  const { clock, stock } = setUp({}, { ration: 100 });
+  const served = { large: false, small: 0 };
+  const drawSmall = async () => {
+    for (; !served.large; served.small++) await stock.take(100, 100);
+  };
+  for (let caller = 0; caller < 8; caller++) void drawSmall();
+  void stock.take(1_000, 1_000).then(() => Object.assign(served, { large: true }));
+  await clock.advance(200);
+  expect(served.large).toBe(false);
+  expect(served.small).toBeGreaterThan(12);
+  await clock.advance(100);
+  expect(served.large).toBe(true);
+});
+
+test('what was set aside for a large call goes to the others when fetches fail', async () => {
+  const { clock, store, stock } = setUp({}, { ration: 100 });
+  void stock.take(1_000, 1_000);
+  await clock.advance(10);
+  store.down = true;
+  const small = stock.take(80, 80);
+  await clock.advance(10);
+  expect(await small).toEqual([{ start: 1n, count: 80 }]);
+});
+
+test('a least stock is replaced before it goes stale', async () => {
+  const { clock, stock } = setUp({}, { keepMs: 1_000 });
+  stock.keepAtLeast(300);
+  for (let tick = 0; tick < 50; tick++) {
+    stock.topUp();
+    if (tick > 0) expect(stock.size).toBeGreaterThanOrEqual(300);
+    expect(stock.size).toBeLessThanOrEqual(800);
+    await clock.advance(200);
+  }
+});
+
+test('IDs that may not be kept go only to the call that waited, and none are fetched ahead', async () => {
+  const { clock, store, stock } = setUp({}, { keepMs: 0 });
+  const waiting = stock.take(1, 1);
+  await clock.advance(10_000);
+  expect(await waiting).toEqual([{ start: 1n, count: 1 }]);
+  expect(store.wanted).toHaveLength(1);
+  expect(stock.tryTake(1, 1)).toBeUndefined();
+});
+
+test('clearing drops the stock and the fetch under way, and fetches nothing until someone asks', async () => {
   const { clock, store, stock, fill } = setUp();
   await fill();
   stock.tryTake(50, 50);
-  await clock.advance(10);
-  expect(store.wanted.at(-1)).toBe(50 * POLICY.maxGrowth);
+  await clock.advance(1);
+  stock.clear();
+  await clock.advance(10_000);
+  expect([stock.size, store.wanted.length]).toEqual([0, 2]);
+  const start = store.next;
+  await fill();
+  expect(stock.tryTake(1, 1)).toEqual([{ start, count: 1 }]);
 });
 
 test('while fetches fail, they ask only for what waiting callers need', async () => {
-  const { clock, store, stock, fill } = setUp();
+  const { clock, store, stock, fill } = setUp({}, { step: 1 });
   await fill();
   store.down = true;
-  stock.tryTake(100, 100);
+  stock.tryTake(1, 1);
   void stock.take(3, 3);
   await clock.advance(1_000);
   expect(new Set(store.wanted.slice(2))).toEqual(new Set([3]));
@@ -137,17 +187,17 @@ test('callers past the limit are refused at once', async () => {
 });
 
 test('stock past its shelf life is dropped, and nothing is fetched until someone asks', async () => {
-  const { clock, store, stock, fill } = setUp({ shelfLifeMs: 1_000 });
+  const { clock, store, stock, fill } = setUp({}, { keepMs: 1_000 });
   await fill();
-  await clock.advance(989);
-  expect(stock.tryTakeRun()).toMatchObject({ start: 1n, staleAtMs: 1_000 });
+  await clock.advance(400);
+  expect(stock.tryTakeRun()).toMatchObject({ range: { start: 1n }, staleAtMs: 1_000 });
   await clock.advance(60_000);
   expect(store.wanted).toHaveLength(1);
   expect(stock.tryTakeRun()).toBeUndefined();
 });
 
 test('a slow fetch serves those who waited for it, but not a caller who came after its shelf life', async () => {
-  const { clock, store, stock } = setUp({ shelfLifeMs: 1_000 });
+  const { clock, store, stock } = setUp({}, { keepMs: 1_000 });
   store.delayMs = 3_000;
   const early = stock.take(1, 1);
   await clock.advance(2_000);
@@ -162,7 +212,7 @@ test('nothing enters a closed stock, from a fetch under way or from a run put ba
   stock.tryTake(50, 50);
   await clock.advance(1);
   stock.close(new LeafmintError('CANCELLED', 'closed'));
-  stock.putBack({ start: 50n, count: 1, staleAtMs: Infinity });
+  stock.putBack({ range: { start: 50n, count: 1 }, staleAtMs: Infinity });
   await clock.advance(100);
   expect(stock.tryTake(1, 1)).toBeUndefined();
   await expect(stock.take(1, 1)).rejects.toThrow('closed');

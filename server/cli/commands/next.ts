@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { Tally } from '../../../client/events.js';
+import { type LeasedRange, textsIn } from '../../../client/leased-range.js';
 import { Leases } from '../../../client/leases.js';
 import { Origins } from '../../../client/origins.js';
 import { LeafmintError } from '../../../core/errors.js';
@@ -40,7 +42,7 @@ async function printIds(key: string | undefined, flags: NextFlags): Promise<void
   }
   const mode = flags.snowflake ? 'snowflake' : 'segment';
   await withServers(flags, async (servers) => {
-    const leases = new Leases(servers, new Origins(mode, () => {}), mode, key ?? '');
+    const leases = new Leases(servers, new Origins(`${mode} IDs`), new Tally({ mode, key: key ?? '' }));
     // Servers that do not share a store are found out before any ID is printed.
     if (flags.addr.length > 1) await leases.describe();
     const batches = linesOfIds(leases, flags.count);
@@ -53,12 +55,16 @@ async function printIds(key: string | undefined, flags: NextFlags): Promise<void
 async function* linesOfIds(leases: Leases, count: number): AsyncGenerator<Buffer> {
   let left = count;
   while (left > 0) {
-    const ranges = await leases.lease(Math.min(left, MAX_BATCH), true);
+    const { ranges } = await leases.lease(Math.min(left, MAX_BATCH), true);
     left -= countOf(ranges);
-    yield decimalLines(ranges);
+    yield linesOf(ranges);
   }
 }
 
+function linesOf(ranges: LeasedRange[]): Buffer {
+  return ranges.some(({ list }) => list) ? Buffer.from(`${textsIn(ranges).join('\n')}\n`) : decimalLines(ranges);
+}
+
 async function* splitLines(batches: AsyncIterable<Buffer>): AsyncGenerator<string[]> {
-  for await (const lines of batches) yield lines.toString('latin1').trimEnd().split('\n');
+  for await (const lines of batches) yield lines.toString().split('\n').slice(0, -1);
 }

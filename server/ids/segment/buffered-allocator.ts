@@ -1,5 +1,5 @@
 import type { Clock } from '../../../core/clock.js';
-import { type BufferPolicy, DoubleBuffer } from '../../../core/double-buffer.js';
+import { type BufferPolicy, DoubleBuffer, type Fetched } from '../../../core/double-buffer.js';
 import type { LeafmintError } from '../../../core/errors.js';
 import type { IdRange } from '../../../core/ranges.js';
 import type { WaitOptions } from '../../../core/waiters.js';
@@ -10,19 +10,19 @@ import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
 /** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
 const MAX_FETCHES_AHEAD = 32;
 
-/** Ten minutes of stock, judged on at least a second of demand. One for a node. */
+/** Ten minutes of stock. One for a node. */
 export class FetchPolicy implements BufferPolicy {
   readonly graceMs = WAIT_LIMITS.graceMs;
   readonly maxWaiters = WAIT_LIMITS.maxWaiters;
-  readonly coverMs = 600_000;
-  readonly maxGrowth = 600;
+  readonly windowMs = 60_000;
+  readonly windowsInStock = 10;
   private underWay = 0;
 
   get crowded(): boolean {
     return this.underWay >= MAX_FETCHES_AHEAD;
   }
 
-  track(fetch: Promise<IdRange[]>): Promise<IdRange[]> {
+  track<Answer>(fetch: Promise<Answer>): Promise<Answer> {
     this.underWay++;
     return fetch.finally(() => this.underWay--);
   }
@@ -37,7 +37,11 @@ export class BufferedAllocator implements KeyAllocator {
     clock: Clock,
     policy: FetchPolicy,
   ) {
-    this.stock = new DoubleBuffer(clock, policy, (wanted) => policy.track(this.fetch(wanted)));
+    this.stock = new DoubleBuffer(clock, policy, {
+      fetch: (wanted) => policy.track(this.fetch(wanted)),
+      smallestFetch: () => key.record.step,
+      mostAhead: () => this.portion(),
+    });
   }
 
   get levels(): KeyAllocator['levels'] {
@@ -53,8 +57,7 @@ export class BufferedAllocator implements KeyAllocator {
   }
 
   lease(most: number, options: WaitOptions): Promise<IdRange[]> {
-    const { record } = this.key;
-    return this.stock.take(1, Math.min(most, portionOf(record, leftOf(record) + this.stock.size)), options);
+    return this.stock.take(1, Math.min(most, this.portion()), options);
   }
 
   warm(): Promise<unknown> {
@@ -70,12 +73,19 @@ export class BufferedAllocator implements KeyAllocator {
     this.stock.close(error);
   }
 
-  private async fetch(wanted: number): Promise<IdRange[]> {
+  /** The most that one process should hold, since it is lost when that process ends. */
+  private portion(): number {
+    const { record } = this.key;
+    return portionOf(record, leftOf(record) + this.stock.size);
+  }
+
+  private async fetch(wanted: number): Promise<Fetched> {
     await this.key.refresh();
-    return this.key.reserve((left) => {
+    const ranges = await this.key.reserve((left) => {
       const { record } = this.key;
       if (left === 0) throw keyUsedUp(record);
       return Math.min(Math.max(wanted, record.step), portionOf(record, left), left);
     });
+    return { ranges };
   }
 }
