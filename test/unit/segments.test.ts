@@ -68,7 +68,7 @@ describe('fetches', () => {
     const fetchesAfter = async (...actions) => {
       rig.events.length = 0;
       for (const action of actions) await action();
-      await rig.pass(1_000);
+      await rig.pass(120_000);
       return rig.fetches.length;
     };
     // The dry key fetches once for its caller, and once more because that left it empty.
