@@ -1,6 +1,5 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
@@ -18,13 +17,13 @@ import { Log } from './log.js';
 import { openStores } from './open-stores.js';
 import { shutDown, stopOnSignals } from './shutdown.js';
 import { readStoreSettings } from './store-settings.js';
+import { tuneV8 } from './tune-v8.js';
 
 const WARM_RETRY_MS = 1_000;
 
 /** Starts a node. It resolves once the node listens, and the node then runs until a signal stops it. */
 export async function serve(flags: ServeFlags): Promise<void> {
-  // V8 would let garbage grow to four times the live heap. docs/performance.md says what this limit costs.
-  setFlagsFromString('--heap-growing-percent=80');
+  tuneV8();
   const settings = readStoreSettings(flags);
   const policy = await readAccessPolicy(flags);
   const access = new Access(policy);

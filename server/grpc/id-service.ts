@@ -6,18 +6,18 @@ import type { IdRange } from '../../core/ranges.js';
 import type { Mode } from '../../core/requests.js';
 import { IdService } from '../../core/stubs.js';
 import { nextUuids } from '../ids/uuid/generate.js';
-import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, unary } from './calls.js';
 import { encodeId, encodeIds } from './id-codec.js';
 import type { IdStreams } from './id-streams.js';
+import type { Replies } from './replies.js';
 
 type DrawCall = ServerUnaryCall<NextIdRequest__Output, unknown>;
 
 /** A UUID's text takes as much room as this many IDs. */
 const IDS_PER_UUID = 4;
 
-export function addIdService(server: Server, service: Service, streams: IdStreams): void {
+export function addIdService(server: Server, service: Service, streams: IdStreams, replies: Replies): void {
   const { allocators, access } = service;
 
   /** The mode of a request that its caller may make. */
@@ -27,21 +27,23 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     return mode;
   }
 
-  function holdReply(call: ServerUnaryCall<unknown, unknown>, count: number): void {
-    if (count > SMALL_REPLY_IDS) call.once('cancelled', service.replies.hold(call.getPeer(), count));
-  }
-
   function issue(call: DrawCall, count: number): IdRange[] | Promise<IdRange[]> {
     const mode = admit(call);
     const key = call.request.appkey;
-    holdReply(call, count);
-    return allocators.tryIssue(mode, key, count) ?? allocators.issue({ mode, key, count }, signalOf(call));
+    const held = (ranges: IdRange[]): IdRange[] => {
+      replies.hold(call, count);
+      return ranges;
+    };
+    replies.makeRoom(call, count);
+    const ranges = allocators.tryIssue(mode, key, count);
+    return ranges ? held(ranges) : allocators.issue({ mode, key, count }, signalOf(call)).then(held);
   }
 
   const handlers: Pick<IdServiceHandlers, 'Lease' | 'NextUuids' | 'Decode' | 'Describe'> = {
     Lease: unary(service, async ({ appkey, count, immediate }, call) => {
       const mode = admit(call);
       const ranges = await allocators.lease({ mode, key: appkey, count: Number(count) }, immediate, signalOf(call));
+      replies.hold(call, ranges.length);
       return {
         ranges: ranges.map(({ start, count }) => ({ start: String(start), count })),
         origin: service.origin(mode),
@@ -52,7 +54,7 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     NextUuids: unary(service, async (request, call) => {
       access.identify(authorizationOf(call));
       const count = Number(request.count) || 1;
-      holdReply(call, count * IDS_PER_UUID);
+      replies.hold(call, count * IDS_PER_UUID);
       return { uuids: await nextUuids({ ...request, count }) };
     }),
 

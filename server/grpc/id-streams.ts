@@ -1,13 +1,12 @@
 import type { ServerDuplexStream } from '@grpc/grpc-js';
-import { LeafmintError } from '../../core/errors.js';
+import type { LeafmintError } from '../../core/errors.js';
 import type { StreamIdsRequest__Output } from '../../core/generated/leafmint/v1/StreamIdsRequest.js';
 import type { IdRange } from '../../core/ranges.js';
 import type { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, statusOf } from './calls.js';
-
-const MAX_OPEN_STREAMS = 10_000;
+import type { Replies } from './replies.js';
 
 type Call = ServerDuplexStream<StreamIdsRequest__Output, IdRange[]>;
 
@@ -15,15 +14,15 @@ type Call = ServerDuplexStream<StreamIdsRequest__Output, IdRange[]>;
 export class IdStreams {
   private readonly open = new Set<IdStream>();
 
-  constructor(private readonly service: Service) {}
+  constructor(
+    private readonly service: Service,
+    private readonly replies: Replies,
+  ) {}
 
   serve(call: Call): void {
-    const stream = new IdStream(this.service, call);
+    const stream = new IdStream(this.service, this.replies, call);
     try {
       this.service.access.identify(authorizationOf(call));
-      if (this.open.size >= MAX_OPEN_STREAMS) {
-        throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_OPEN_STREAMS} streams are already open`);
-      }
     } catch (error) {
       stream.fail(error);
       return;
@@ -43,10 +42,10 @@ class IdStream {
   private readonly signal: Hangup;
   /** The reply that the stream is paused for. */
   private pending: Promise<void> | undefined;
-  private releaseReply: (() => void) | undefined;
 
   constructor(
     private readonly service: Service,
+    private readonly replies: Replies,
     private readonly call: Call,
   ) {
     this.authorization = authorizationOf(call);
@@ -58,7 +57,6 @@ class IdStream {
     call.on('data', (request) => this.answer(request));
     call.on('drain', () => this.pending || call.resume());
     call.on('end', () => Promise.resolve(this.pending).then(() => call.end()));
-    call.once('cancelled', () => this.releaseReply?.());
   }
 
   /** Replies that are already written still go out, ahead of the status. */
@@ -80,21 +78,20 @@ class IdStream {
       if (ranges && call.write(ranges)) return;
       call.pause();
       if (ranges) return;
-      this.releaseReply = count > SMALL_REPLY_IDS ? service.replies.hold(call.getPeer(), count) : undefined;
-      this.pending = this.answerLater(service.allocators.issue({ mode, key, count }, this.signal));
+      this.replies.makeRoom(call, count);
+      this.pending = this.answerLater(service.allocators.issue({ mode, key, count }, this.signal), count);
     } catch (error) {
       this.fail(error);
     }
   }
 
-  private async answerLater(issuing: Promise<IdRange[]>): Promise<void> {
+  private async answerLater(issuing: Promise<IdRange[]>, count: number): Promise<void> {
     try {
       const ranges = await issuing;
-      if (this.isOpen) await new Promise((sent) => this.call.write(ranges, sent));
+      if (this.isOpen) await this.replies.write(this.call, ranges, count);
     } catch (error) {
       this.fail(error);
     }
-    this.releaseReply?.();
     this.pending = undefined;
     this.call.resume();
   }

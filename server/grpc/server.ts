@@ -1,16 +1,18 @@
+import type { Http2Server } from 'node:http2';
 import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from '@grpc/grpc-js';
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
 import { cannotListen, type Listener, type ListenOptions } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import { addAdminService } from './admin-service.js';
+import { Gate } from './gate.js';
 import { addIdService } from './id-service.js';
 import { IdStreams } from './id-streams.js';
+import { Replies } from './replies.js';
 import { addHealth, addReflection } from './standard-services.js';
+import { MAX_CALLS_PER_CONNECTION } from './throttle.js';
 
 const MAX_REQUEST_BYTES = 64 * 1024;
-/** Clients queue further calls by themselves. */
-const MAX_CALLS_PER_CONNECTION = 10_000;
 const HEALTH_EVERY_MS = 250;
 const KEEPALIVE_EVERY_MS = 60_000;
 /** How long the calls on an aged connection may go on. */
@@ -29,10 +31,13 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
       'grpc.max_connection_age_grace_ms': AGED_CONNECTION_GRACE_MS,
     }),
   });
-  const streams = new IdStreams(service);
-  addIdService(server, service, streams);
+  const gate = new Gate();
+  onHttp2Server(server, (http2) => gate.guard(http2));
+  const replies = new Replies(service.replies, gate);
+  const streams = new IdStreams(service, replies);
+  addIdService(server, service, streams, replies);
   addAdminService(server, service);
-  addReflection(server);
+  addReflection(server, service, replies);
   const updateHealth = addHealth(server, service);
   updateHealth();
   service.onPhase(updateHealth);
@@ -54,6 +59,17 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
       clearInterval(healthTimer);
       server.forceShutdown();
     },
+  };
+}
+
+/** grpc-js has no public way to the HTTP/2 servers that it makes. Were this method renamed, no server would start. */
+function onHttp2Server(server: Server, action: (http2: Http2Server) => void): void {
+  const inner = server as unknown as { createHttp2Server(credentials: ServerCredentials): Http2Server };
+  const create = inner.createHttp2Server.bind(server);
+  inner.createHttp2Server = (credentials) => {
+    const http2 = create(credentials);
+    action(http2);
+    return http2;
   };
 }
 

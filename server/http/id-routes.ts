@@ -1,47 +1,79 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LeafmintError } from '../../core/errors.js';
-import type { IdRange } from '../../core/ranges.js';
+import { type IdRange, RangeQueue } from '../../core/ranges.js';
 import { type Mode, quote } from '../../core/requests.js';
-import { decimalLines } from '../ids/decimal-lines.js';
+import { decimalLines, lengthOfLines, MAX_LINE_BYTES } from '../ids/decimal-lines.js';
 import { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
-import { sendIds } from './replies.js';
+import { type Exchange, whenOver, whenRead } from './exchange.js';
+import { startIds } from './replies.js';
 
 // Leaf's routes. Its Snowflake route has a key too, and ignores it.
 export const SEGMENT_ROUTE = '/api/segment/get/';
 export const SNOWFLAKE_ROUTE = '/api/snowflake/get';
 
+/** A larger batch is written in slices, with other callers served between them. */
+const SLICE_IDS = 4_096;
+const ACCEPTS_TEXT = /text\/plain|(?:text|\*)\/\*/i;
+const ACCEPTS_JSON = /application\/json/i;
+
 /** Answers one bare decimal, or with `?count=N` one a line. It returns a promise only if it has to wait. */
 export function serveIds(
   service: Service,
-  request: IncomingMessage,
-  response: ServerResponse,
+  exchange: Exchange,
   mode: Mode,
+  path: string,
+  query: string,
 ): Promise<void> | undefined {
-  const url = request.url as string;
-  const queryAt = url.indexOf('?');
-  const key = mode === 'segment' ? decodeKey(url.slice(SEGMENT_ROUTE.length, queryAt < 0 ? url.length : queryAt)) : '';
-  const asked = queryAt < 0 ? undefined : countOf(url.slice(queryAt));
+  const key = mode === 'segment' ? decodeKey(path.slice(SEGMENT_ROUTE.length)) : '';
+  const asked = query === '' ? undefined : countOf(query);
   const count = asked ?? 1;
-  service.access.checkDraw(request.headers.authorization, mode, key);
-  if (count > SMALL_REPLY_IDS) whenOver(response, request, service.replies.hold(request.socket, count));
+  service.access.checkDraw(exchange.request.headers.authorization, mode, key);
+  service.replies.makeRoom(exchange.connection, count);
 
   const ranges = service.allocators.tryIssue(mode, key, count);
-  if (ranges) return send(response, ranges, asked);
+  if (ranges) return send(service, exchange, ranges, asked);
   const hangup = new Hangup();
-  whenOver(response, request, hangup.abort);
-  return service.allocators.issue({ mode, key, count }, hangup).then((issued) => send(response, issued, asked));
+  whenOver(exchange, hangup.abort);
+  return service.allocators
+    .issue({ mode, key, count }, hangup)
+    .then((issued) => send(service, exchange, issued, asked));
 }
 
-function send(response: ServerResponse, ranges: IdRange[], asked: number | undefined): undefined {
-  sendIds(response, asked === undefined ? `${(ranges[0] as IdRange).start}` : decimalLines(ranges));
+function send(service: Service, exchange: Exchange, ranges: IdRange[], asked: number | undefined): undefined {
+  const { request, response, connection } = exchange;
+  if (asked === undefined) {
+    const id = `${(ranges[0] as IdRange).start}`;
+    startIds(response, typeOfOneId(request.headers.accept), id.length);
+    response.end(id, 'latin1');
+    return;
+  }
+  if (asked > SMALL_REPLY_IDS) whenRead(exchange, service.replies.hold(connection, asked));
+  startIds(response, 'text/plain', lengthOfLines(ranges));
+  if (asked <= SLICE_IDS) response.end(decimalLines(ranges));
+  else void sendInSlices(response, new RangeQueue(ranges));
 }
 
-/** A pipelined reply that was never started is not told when the connection closes, but its request is. */
-function whenOver(response: ServerResponse, request: IncomingMessage, action: () => void): void {
-  response.on('close', action);
-  if (!response.socket) request.on('close', action);
+async function sendInSlices(response: ServerResponse, ids: RangeQueue): Promise<void> {
+  const room = Buffer.allocUnsafe(SLICE_IDS * MAX_LINE_BYTES);
+  while (ids.left > 0) {
+    const failure = await new Promise((sent) => response.write(decimalLines(ids.take(SLICE_IDS), room), sent));
+    if (failure) return;
+    await nextTurn();
+  }
+  response.end();
+}
+
+/**
+ * Spring reads a `Long` only from JSON, and Leaf labels its digits so. Whoever also takes text gets text, since a
+ * JavaScript client would parse JSON by itself and round the ID.
+ */
+function typeOfOneId(accept: string | undefined): string {
+  return accept !== undefined && ACCEPTS_JSON.test(accept) && !ACCEPTS_TEXT.test(accept)
+    ? 'application/json'
+    : 'text/plain';
 }
 
 function decodeKey(encoded: string): string {

@@ -26,17 +26,9 @@ export interface Page {
   headers?: OutgoingHttpHeaders;
 }
 
-/** Every reply says `no-store`: a cached ID is a repeat. The body here is ASCII digits, so it needs nothing more. */
-export function sendIds(response: ServerResponse, body: string | Buffer): void {
-  response.writeHead(200, [
-    'Cache-Control',
-    'no-store',
-    'Content-Type',
-    'text/plain',
-    'Content-Length',
-    `${body.length}`,
-  ]);
-  response.end(body, 'latin1');
+/** Every reply says `no-store`: a cached ID is a repeat. The body is ASCII digits, so it needs nothing more. */
+export function startIds(response: ServerResponse, type: string, length: number): void {
+  response.writeHead(200, ['Cache-Control', 'no-store', 'Content-Type', type, 'Content-Length', `${length}`]);
 }
 
 export function sendPage(response: ServerResponse, { status = 200, type, body, headers }: Page): void {

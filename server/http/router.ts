@@ -1,13 +1,19 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
 import type { Service } from '../service/service.js';
 import { checkBrowser } from './browser-guard.js';
+import { type Exchange, whenOver } from './exchange.js';
 import { SEGMENT_ROUTE, SNOWFLAKE_ROUTE, serveIds } from './id-routes.js';
 import { errorPage, type Page, PLAIN_TEXT, sendPage } from './replies.js';
 import type { Routes } from './routes.js';
 
-const ONLY_GET: Page = { status: 405, type: PLAIN_TEXT, body: 'only GET is served\n', headers: { Allow: 'GET' } };
+/** It grants no other origin anything, so a browser's preflight fails. */
+const METHODS: Page = { type: PLAIN_TEXT, body: '', headers: { Allow: 'GET, HEAD, POST, PUT, PATCH, DELETE' } };
+/** A watcher's page takes about as much room as this many IDs. */
+const PAGE_IDS = 10_000;
+/** What Spring, and so Leaf, passes over in a path: `;parameters`, a doubled slash and a trailing one. */
+const UNTIDY = /;|\/\/|.\/$/;
 
 export class Router {
   constructor(
@@ -15,34 +21,41 @@ export class Router {
     private readonly routes: Routes,
   ) {}
 
-  handle(request: IncomingMessage, response: ServerResponse): void {
-    const mode = modeOf(request.url as string);
-    // A HEAD for IDs would use them up and show none.
-    if (request.method !== 'GET' && (mode || request.method !== 'HEAD')) sendPage(response, ONLY_GET);
-    else if (mode) this.handleIds(request, response, mode);
-    else void this.handlePage(request, response);
+  /** Like Leaf, it answers every method as it does GET. */
+  handle(exchange: Exchange): void {
+    const url = exchange.request.url as string;
+    const queryAt = url.indexOf('?');
+    const path = tidy(queryAt < 0 ? url : url.slice(0, queryAt));
+    const query = queryAt < 0 ? '' : url.slice(queryAt);
+    const mode = modeOf(path);
+    if (exchange.request.method === 'OPTIONS') sendPage(exchange.response, METHODS);
+    else if (mode) this.handleIds(exchange, mode, path, query);
+    else void this.handlePage(exchange, path, query);
   }
 
-  private handleIds(request: IncomingMessage, response: ServerResponse, mode: Mode): void {
+  private handleIds(exchange: Exchange, mode: Mode, path: string, query: string): void {
+    const { request, response } = exchange;
     try {
       checkBrowser(request, this.service.access);
-      serveIds(this.service, request, response, mode)?.catch((error) => this.fail(response, error, 'Bearer'));
+      serveIds(this.service, exchange, mode, path, query)?.catch((error) => this.fail(response, error, 'Bearer'));
     } catch (error) {
       this.fail(response, error, 'Bearer');
     }
   }
 
-  private async handlePage(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { access } = this.service;
-    const url = request.url as string;
-    const [path = ''] = url.split('?', 1);
+  private async handlePage(exchange: Exchange, path: string, query: string): Promise<void> {
+    const { request, response, connection } = exchange;
+    const { access, replies } = this.service;
     const route = Object.hasOwn(this.routes, path) ? this.routes[path] : undefined;
     if (!route) return sendPage(response, NO_SUCH_ROUTE);
     try {
       if (route.audience !== 'anyone') checkBrowser(request, access);
       if (route.audience === 'caller') access.identify(asBearer(request.headers.authorization));
-      if (route.audience === 'watcher') access.checkWatch(asBearer(request.headers.authorization));
-      sendPage(response, await route.answer(new URLSearchParams(url.slice(path.length))));
+      if (route.audience === 'watcher') {
+        access.checkWatch(asBearer(request.headers.authorization));
+        whenOver(exchange, replies.hold(connection, PAGE_IDS));
+      }
+      sendPage(response, await route.answer(new URLSearchParams(query)));
     } catch (error) {
       this.fail(response, error, 'Basic');
     }
@@ -58,10 +71,15 @@ const NO_SUCH_ROUTE = errorPage(
   'Bearer',
 );
 
-function modeOf(url: string): Mode | undefined {
-  if (url.startsWith(SEGMENT_ROUTE)) return 'segment';
-  const next = url.startsWith(SNOWFLAKE_ROUTE) ? url.charAt(SNOWFLAKE_ROUTE.length) : undefined;
-  return next === '/' || next === '?' || next === '' ? 'snowflake' : undefined;
+function tidy(path: string): string {
+  if (!UNTIDY.test(path)) return path;
+  const segments = path.split('/').map((segment) => segment.replace(/;.*/, ''));
+  return `/${segments.filter(Boolean).join('/')}`;
+}
+
+function modeOf(path: string): Mode | undefined {
+  if (path.startsWith(SEGMENT_ROUTE) || `${path}/` === SEGMENT_ROUTE) return 'segment';
+  return path === SNOWFLAKE_ROUTE || path.startsWith(`${SNOWFLAKE_ROUTE}/`) ? 'snowflake' : undefined;
 }
 
 /** A browser can only send a token as the password of Basic authentication, so pages take that too. */

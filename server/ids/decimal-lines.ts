@@ -1,26 +1,54 @@
-import { type IdRange, lastOf } from '../../core/ranges.js';
+import type { IdRange } from '../../core/ranges.js';
+
+export const MAX_LINE_BYTES = 20;
 
 const ZERO = 0x30;
-const NINE = 0x39;
+/** IDs come in runs of up to this many that differ in their last three digits only. */
+const RUN = 1_000;
 
-/** The IDs in decimal, each followed by a line feed. */
-export function decimalLines(ranges: readonly IdRange[]): Buffer {
-  let capacity = 0;
-  for (const range of ranges) capacity += range.count * (lastOf(range).toString().length + 1);
-  const text = Buffer.allocUnsafe(capacity);
+/** The IDs in decimal, each followed by a line feed. They are written to the start of `room`. */
+export function decimalLines(
+  ranges: readonly IdRange[],
+  room: Buffer = Buffer.allocUnsafe(lengthOfLines(ranges)),
+): Buffer {
   let end = 0;
   for (const { start, count } of ranges) {
-    let width = text.write(`${start}\n`, end, 'latin1');
-    end += width;
-    // Each line is the one before plus one, which is many times faster than formatting a bigint.
-    for (let offset = 1; offset < count; offset++) {
-      for (let at = end; at < end + width; at++) text[at] = text[at - width] as number;
-      let digit = end + width - 2;
-      while (digit >= end && text[digit] === NINE) text[digit--] = ZERO;
-      if (digit >= end) text[digit] = (text[digit] as number) + 1;
-      else width = text.write(`${start + BigInt(offset)}\n`, end, 'latin1');
-      end += width;
+    for (let written = 0; written < count; ) {
+      const digits = `${written === 0 ? start : start + BigInt(written)}`;
+      const width = room.write(`${digits}\n`, end, 'latin1');
+      const run = count - written === 1 || digits.length < 3 ? 1 : countOn(room, end, width, count - written);
+      end += run * width;
+      written += run;
     }
   }
-  return text.subarray(0, end);
+  return room.subarray(0, end);
+}
+
+export function lengthOfLines(ranges: readonly IdRange[]): number {
+  let length = 0;
+  for (const { start, count } of ranges) {
+    for (let counted = 0, digits = `${start}`.length; counted < count; digits++) {
+      const fitting = count === 1 ? 1 : Math.min(count, Number(10n ** BigInt(digits) - start));
+      length += (fitting - counted) * (digits + 1);
+      counted = fitting;
+    }
+  }
+  return length;
+}
+
+/**
+ * Copies the line at `at` for the rest of its run, and sets the last digits of each copy: many times faster than
+ * formatting bigints. Returns how many lines there now are.
+ */
+function countOn(text: Buffer, at: number, width: number, most: number): number {
+  const hundreds = at + width - 4;
+  const first = Number(text.toString('latin1', hundreds, hundreds + 3));
+  const run = Math.min(most, RUN - first);
+  text.fill(text.subarray(at, at + width), at + width, at + run * width);
+  for (let value = first + 1, digit = hundreds + width; value < first + run; value++, digit += width) {
+    text[digit] = ZERO + ((value / 100) | 0);
+    text[digit + 1] = ZERO + (((value / 10) | 0) % 10);
+    text[digit + 2] = ZERO + (value % 10);
+  }
+  return run;
 }

@@ -1,37 +1,71 @@
 import { LeafmintError } from '../../core/errors.js';
 import { MAX_BATCH } from '../../core/requests.js';
+import type { Connection } from './connections.js';
 
 /** A reply up to this size is no bigger than the bookkeeping of its call, so it is not counted. */
 export const SMALL_REPLY_IDS = 256;
-/** Any connection may use this much. */
-const OPEN_IDS = 100 * MAX_BATCH;
-/** The rest goes one batch to a connection, so that a few which never read cannot shut the others out. */
-const MAX_UNSENT_IDS = 150 * MAX_BATCH;
 
-/** Bounds the memory of large replies that callers have asked for and not yet read. */
+/** How full the budget may be for a connection to add to it, and whose unread replies then give way. */
+const TERMS = {
+  /** With this reply, the connection has at most one batch unread. */
+  modest: { maxIds: 100 * MAX_BATCH, stalledMs: 1_000 },
+  greedy: { maxIds: 80 * MAX_BATCH, stalledMs: 10_000 },
+};
+/** Longer than an HTTP connection may idle, since over HTTP only the next request shows that a reply was read. */
+const LONGEST_UNREAD_MS = 90_000;
+
+interface Reply {
+  connection: Connection;
+  sinceMs: number;
+  release(): void;
+}
+
+/** Bounds the memory of large replies that callers have not yet read. Sizes are in IDs, of about ten bytes each. */
 export class ReplyBudget {
-  private unsentIds = 0;
-  private readonly unsentByConnection = new Map<unknown, number>();
+  private unreadIds = 0;
+  private readonly unreadByConnection = new Map<Connection, number>();
+  /** Oldest first. */
+  private readonly replies = new Set<Reply>();
+
+  /** Drops stalled readers until a reply of this size fits, and throws if it cannot. */
+  makeRoom(connection: Connection, count: number): void {
+    // A count beyond any batch is refused later, with a better message.
+    if (count <= SMALL_REPLY_IDS || count > MAX_BATCH) return;
+    const modest = (this.unreadByConnection.get(connection) ?? 0) + count <= MAX_BATCH;
+    const { maxIds, stalledMs } = modest ? TERMS.modest : TERMS.greedy;
+    for (const oldest of this.replies) {
+      if (this.unreadIds + count <= maxIds) return;
+      if (oldest.connection === connection || performance.now() - oldest.sinceMs < stalledMs) {
+        throw new LeafmintError('RESOURCE_EXHAUSTED', 'too many large replies are waiting to be read');
+      }
+      abandon(oldest);
+    }
+  }
 
   /** Returns the function to call once the reply is sent or its caller is gone. Calling it again does nothing. */
-  hold(connection: unknown, count: number): () => void {
-    // A count beyond any batch is refused later, with a better message.
-    let held = count <= MAX_BATCH ? count : 0;
-    const modest = (this.unsentByConnection.get(connection) ?? 0) + held <= MAX_BATCH;
-    if (held > 0 && this.unsentIds + held > (modest ? MAX_UNSENT_IDS : OPEN_IDS)) {
-      throw new LeafmintError('RESOURCE_EXHAUSTED', 'too many large replies are waiting to be read');
-    }
-    this.add(connection, held);
-    return () => {
-      this.add(connection, -held);
-      held = 0;
+  hold(connection: Connection, count: number): () => void {
+    this.makeRoom(connection, count);
+    const held = count <= MAX_BATCH ? count : 0;
+    const release = (): void => {
+      clearTimeout(timer);
+      if (this.replies.delete(reply)) this.add(connection, -held);
     };
+    const reply = { connection, sinceMs: performance.now(), release };
+    const timer = setTimeout(abandon, LONGEST_UNREAD_MS, reply).unref();
+    this.replies.add(reply);
+    this.add(connection, held);
+    return release;
   }
 
-  private add(connection: unknown, count: number): void {
-    const unsent = (this.unsentByConnection.get(connection) ?? 0) + count;
-    if (unsent > 0) this.unsentByConnection.set(connection, unsent);
-    else this.unsentByConnection.delete(connection);
-    this.unsentIds += count;
+  private add(connection: Connection, count: number): void {
+    const unread = (this.unreadByConnection.get(connection) ?? 0) + count;
+    if (unread > 0) this.unreadByConnection.set(connection, unread);
+    else this.unreadByConnection.delete(connection);
+    this.unreadIds += count;
   }
+}
+
+function abandon(reply: Reply): void {
+  reply.release();
+  reply.connection.drop();
 }

@@ -1,6 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { countingFrom, createKey } from '../client/fixtures.js';
+import { run } from '../support/child.js';
 import { type LeafmintServer, startServer } from '../support/leafmint.js';
+import { ensurePackages } from '../support/programs.js';
+import { tempDir } from '../support/temp.js';
 
 let server: LeafmintServer;
 const get = (path, init?) => fetch(server.httpUrl + path, init);
@@ -58,8 +63,64 @@ test.each([
   expect(await response.text()).toMatch(body);
 });
 
-test.each(['HEAD', 'POST', 'OPTIONS'])('%s uses up no ID', async (method) => {
+test.each([
+  ['POST', '/api/segment/get/order'],
+  ['PUT', '/api/segment/get/order'],
+  ['GET', '/api/segment/get/order/'],
+  ['GET', '//api/segment/get/order'],
+  ['GET', '/api/segment/get/order;jsessionid=1A2B?_=1'],
+])('%s %s gives the next ID, as on Leaf', async (method, path) => {
   const before = BigInt(await text('/api/segment/get/order'));
-  expect((await get('/api/segment/get/order', { method })).status).toBe(405);
+  const response = await get(path, { method, body: method === 'GET' ? undefined : 'ignored=1' });
+  expect(await response.text()).toBe(`${before + 1n}`);
+});
+
+test("HEAD succeeds, as a load balancer's check of Leaf does", async () => {
+  expect((await get('/api/segment/get/order', { method: 'HEAD' })).status).toBe(200);
+  expect((await get('/api/segment/get/nobody', { method: 'HEAD' })).status).toBe(404);
+});
+
+test("another site's page can neither post a form nor pass a preflight, and uses up no ID", async () => {
+  const before = BigInt(await text('/api/segment/get/order'));
+  const headers = { origin: 'https://example.com' };
+  expect((await get('/api/segment/get/order/', { method: 'POST', headers, body: 'a=1' })).status).toBe(403);
+  const preflight = await get('/api/segment/get/order', { method: 'OPTIONS', headers });
+  expect(preflight.headers.has('access-control-allow-origin')).toBe(false);
   expect(BigInt(await text('/api/segment/get/order'))).toBe(before + 1n);
+});
+
+test.each([
+  ['application/json, application/*+json', 'application/json'],
+  ['application/json, text/plain, */*', 'text/plain'],
+  ['*/*', 'text/plain'],
+])('one ID for a caller that accepts %s is labelled %s', async (accept, type) => {
+  const response = await get('/api/snowflake/get/any', { headers: { accept } });
+  expect(response.headers.get('content-type')).toBe(type);
+  expect(await response.text()).toMatch(/^\d+$/);
+});
+
+test("Spring's RestTemplate reads IDs as it does from Leaf", async () => {
+  ensurePackages('default-jdk-headless', 'libspring-web-java', 'libjackson2-databind-java');
+  const jars = [
+    ...['web', 'core', 'beans', 'context'].map((name) => `spring3-${name}`),
+    ...['databind', 'core', 'annotations'].map((name) => `jackson-${name}`),
+    'commons-logging',
+  ].map((name) => `/usr/share/java/${name}.jar`);
+  const source = join(tempDir('spring'), 'Caller.java');
+  writeFileSync(
+    source,
+    `class Caller {
+      public static void main(String[] urls) {
+        var rest = new org.springframework.web.client.RestTemplate();
+        System.out.println(rest.getForObject(urls[0], Long.class));
+        System.out.println(rest.getForObject(urls[0] + "/", String.class));
+        System.out.println(rest.postForObject(urls[0], null, Long.class));
+      }
+    }`,
+  );
+  // Debian 12's Jackson cannot read any Long of 19 digits, from anywhere, so these have 18.
+  await createKey(server, { appkey: 'spring', start: `${2n ** 59n}` });
+  const url = `${server.httpUrl}/api/segment/get/spring`;
+  const outcome = await run('/usr/bin/java', ['-XX:TieredStopAtLevel=1', '-cp', jars.join(delimiter), source, url]);
+  expect(outcome, outcome.stderr).toMatchObject({ code: 0, stdout: `${countingFrom(2n ** 59n, 3).join('\n')}\n` });
 });

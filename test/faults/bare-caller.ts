@@ -15,6 +15,11 @@ export class BareCaller {
     return new BareCaller(session);
   }
 
+  /** How many calls the server lets this connection have open. */
+  get maxCalls(): number | undefined {
+    return this.session.remoteSettings.maxConcurrentStreams;
+  }
+
   open(method: Method): ClientHttp2Stream {
     const headers = { ':method': 'POST', ':path': IdService.service[method].path, 'content-type': 'application/grpc' };
     return this.session.request(headers).on('error', () => {});

@@ -15,7 +15,7 @@ const CALLS = 100_000;
 const LARGEST_BATCH = 100_000;
 /** A node that needs more dies. With no cap, V8 lets garbage grow to a share of the machine's memory. */
 const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=320' };
-const MAX_RSS_MB = 700;
+const MAX_RSS_MB = 512;
 /** Each of their IDs takes a fetch of its own. */
 const SLOW_KEYS = Array.from({ length: 10 }, (_, at) => `slow-${at}`);
 
@@ -41,6 +41,7 @@ async function nodeWithBystanders(scene: Scene) {
   const issued = async () => (await scrape(server))['leafmint_ids_issued_total{mode="segment"}'] as number;
   return {
     mysql,
+    metrics: () => scrape(server),
     async issuedOfSlowKeys() {
       const [row] = await database.query('SELECT SUM(assigned_index) AS ids FROM `sequence` WHERE appkey <> ?', [KEY]);
       return Number(row?.ids);
@@ -92,28 +93,31 @@ test.for([1, LARGEST_BATCH])('a stream that is never read is stalled, at a count
   expect(stream.writableLength).toBeGreaterThan(0);
 });
 
-test('of 100,000 calls that wait for a slow store, the excess is refused, and others are served', async ({ scene }) => {
+test('of 20,000 calls that wait for a slow store, the excess is refused, and others are served', async ({ scene }) => {
   const node = await nodeWithBystanders(scene);
   const callers = await Promise.all(times(SLOW_KEYS.length, node.caller));
   const requests = SLOW_KEYS.map((appkey) => framed({ appkey, count: 1 }));
   node.mysql.delay(100);
-  const statuses: Record<string, number> = {};
-  const tally = (name: string) => {
-    statuses[name] = (statuses[name] ?? 0) + 1;
+  const ends = { answered: 0, refused: 0 };
+  const send = async (caller: BareCaller, request: Buffer) => {
+    const call = caller.open('NextIds').end(request);
+    if ((await endOf(call)) === 'OK') ends.answered++;
+    if (call.rstCode === constants.NGHTTP2_REFUSED_STREAM) ends.refused++;
   };
-  for (let sent = 0; sent < CALLS; sent += 100 * callers.length) {
-    for (const [at, caller] of callers.entries()) {
-      times(100, () => endOf(caller.open('NextIds').end(requests[at])).then(tally));
-    }
+  for (let sent = 0; sent < 20_000; sent += 100 * callers.length) {
+    for (const [at, caller] of callers.entries()) times(100, () => send(caller, requests[at]));
     await Promise.all(callers.map((caller) => caller.flush()));
   }
 
-  await node.expectUnharmed({ statuses });
-  expect(['OK', 'RESOURCE_EXHAUSTED', 'DEADLINE_EXCEEDED', 'UNAVAILABLE']).toEqual(
-    expect.arrayContaining(Object.keys(statuses)),
-  );
-  expect(statuses.RESOURCE_EXHAUSTED).toBeGreaterThan(CALLS / 10);
-  expect(statuses.OK).toBeGreaterThan(0);
+  const { leafmint_waiting_calls: waiting } = await node.metrics();
+  await node.expectUnharmed({ ...ends, waiting });
+  expect(waiting).toBeLessThan(12_000);
+  expect(ends.refused).toBeGreaterThan(0);
+  expect(ends.answered).toBeGreaterThan(0);
+
+  // The connections get their room back once the crowd has gone.
+  for (const caller of callers.slice(1)) caller.close();
+  await eventually(() => expect(callers[0].maxCalls).toBe(10_000));
 });
 
 test('100,000 calls that are cancelled while they wait leave nothing behind', async ({ scene }) => {
