@@ -6,7 +6,7 @@ export interface Clock {
   wallMs(): number;
   /** Milliseconds since some fixed moment. It never steps back. */
   monotonicMs(): number;
-  /** Runs `action` after the delay, and returns a function that cancels it. */
+  /** Runs `action` after the delay, and returns a function that cancels it. A delay of 0 only lets others in. */
   after(delayMs: number, action: () => void): () => void;
   /** A number from 0 up to, but not including, 1. */
   random(): number;
@@ -16,6 +16,11 @@ export const systemClock: Clock = {
   wallMs: () => Date.now(),
   monotonicMs: () => performance.now(),
   after(delayMs, action) {
+    if (delayMs === 0) {
+      // A timer would take a millisecond.
+      const immediate = setImmediate(action);
+      return () => clearImmediate(immediate);
+    }
     const timer = setTimeout(action, delayMs);
     return () => clearTimeout(timer);
   },

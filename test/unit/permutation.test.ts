@@ -1,11 +1,26 @@
 import { FF1 } from '@noble/ciphers/ff1.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_ID } from '../../core/ranges.js';
+import { idsOf, MAX_ID } from '../../core/ranges.js';
 import { MIN_DOMAIN, Permutation } from '../../server/ids/segment/permutation.js';
 
 const secret = '000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f';
 const invalid = expect.objectContaining({ code: 'INVALID_ARGUMENT' });
+
+const forward = (permutation: Permutation, start: bigint) => permutation.forward({ start, count: 1 })[0];
+
+/** The format as it was released: FF1 over four digits, highest first, walked until the result is in the domain. */
+function oracle(secret: string, first: bigint, last: bigint, counter: bigint): bigint {
+  let radix = BigInt(Math.floor(Math.sqrt(Math.sqrt(Number(last - first))))) - 2n;
+  while (radix ** 4n <= last - first) radix++;
+  const cipher = FF1(Number(radix), Uint8Array.from(Buffer.from(secret, 'hex')));
+  let id = counter;
+  do {
+    const digits = [3n, 2n, 1n, 0n].map((power) => Number(((id - first) / radix ** power) % radix));
+    id = first + cipher.encrypt(digits).reduce((sum, digit) => sum * radix + BigInt(digit), 0n);
+  } while (id > last);
+  return id;
+}
 
 // Issued IDs depend on these values. If they change, mend the code, never the table.
 test.each([
@@ -16,54 +31,59 @@ test.each([
   [MAX_ID - 999_999n, MAX_ID, [9223372036853932573n, 9223372036854370842n, 9223372036853986022n, 9223372036853961537n]],
 ])('the outputs for %s to %s never change', (first, last, expected) => {
   const permutation = new Permutation({ secret, first, last });
-  expect([first, first + 1n, first + 2n, last].map((counter) => permutation.forward(counter))).toEqual(expected);
-});
-
-test('a domain that needs no cycle walking is plain FF1 over four digits, highest first', () => {
-  const permutation = new Permutation({ secret, first: 0n, last: 99_999_999n });
-  const digits = FF1(100, Uint8Array.from(Buffer.from(secret, 'hex'))).encrypt([12, 34, 56, 78]);
-  expect(permutation.forward(12_345_678n)).toBe(BigInt(digits.map((d) => String(d).padStart(2, '0')).join('')));
+  expect([first, first + 1n, first + 2n, last].map((counter) => forward(permutation, counter))).toEqual(expected);
 });
 
 test('a run of counters gives distinct IDs, spread over the whole domain and none outside it', () => {
   // One more than 32^4: the size that needs the most cycle walking.
   const size = 1_048_577n;
   const permutation = new Permutation({ secret, first: 500n, last: 499n + size });
-  const ids = Array.from({ length: 5_000 }, (_, offset) => permutation.forward(500n + BigInt(offset)));
+  const ids = [...permutation.forward({ start: 500n, count: 5_000 })];
   expect(new Set(ids).size).toBe(ids.length);
   expect(ids.filter((id) => id < 500n || id >= 500n + size)).toEqual([]);
   expect(new Set(ids.map((id) => ((id - 500n) * 100n) / size)).size).toBe(100);
 });
 
-test('at every size, an ID stays in the domain and maps back to its counter', () => {
+test('at every size, a batch is what @noble/ciphers gives one by one, and maps back to its counters', () => {
   const sizes = fc.oneof(
     fc.constantFrom(MIN_DOMAIN, MAX_ID, MAX_ID + 1n),
     fc.integer({ min: 20, max: 62 }).chain((bits) => fc.bigInt(2n ** BigInt(bits), 2n ** BigInt(bits + 1))),
-    fc.tuple(fc.bigInt(32n, 55_108n), fc.bigInt(-1n, 1n)).map(([radix, beside]) => radix ** 4n + beside),
+    // A half takes one more byte above a radix of 256 and of 4,096.
+    fc
+      .tuple(fc.oneof(fc.bigInt(32n, 55_108n), fc.constantFrom(256n, 4_096n)), fc.bigInt(-1n, 1n))
+      .map(([radix, beside]) => radix ** 4n + beside),
   );
   const cases = sizes.chain((size) =>
     fc.record({ size: fc.constant(size), first: fc.bigInt(0n, MAX_ID + 1n - size), offset: fc.bigInt(0n, size - 1n) }),
   );
-  const property = fc.property(cases, ({ size, first, offset }) => {
+  const secrets = fc.uint8Array({ minLength: 32, maxLength: 32 }).map((bytes) => Buffer.from(bytes).toString('hex'));
+  const property = fc.property(cases, secrets, ({ size, first, offset }, secret) => {
     const last = first + size - 1n;
     const permutation = new Permutation({ secret, first, last });
-    for (const counter of [first, first + offset, last]) {
-      const id = permutation.forward(counter);
-      expect(id >= first && id <= last).toBe(true);
-      expect(permutation.backward(id)).toBe(counter);
+    for (const start of [first, first + offset, last - 7n]) {
+      const counters = { start, count: Math.min(8, Number(last - start) + 1) };
+      const ids = permutation.forward(counters);
+      expect(ids).toEqual(idsOf([counters]).map((counter) => oracle(secret, first, last, counter)));
+      expect(ids.map((id) => permutation.backward(id))).toEqual(idsOf([counters]));
     }
   });
   fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
+test('a whole domain is mapped onto itself', () => {
+  const domain = { start: 1n, count: 1_048_577 };
+  const ids = new Permutation({ secret, first: 1n, last: 1_048_577n }).forward(domain).sort();
+  expect(ids.every((id, index) => id === BigInt(index + 1))).toBe(true);
+});
+
 test('another secret gives another order', () => {
-  expect(new Permutation({ secret: 'ab'.repeat(32), first: 1n, last: MIN_DOMAIN }).forward(1n)).not.toBe(156766n);
+  expect(forward(new Permutation({ secret: 'ab'.repeat(32), first: 1n, last: MIN_DOMAIN }), 1n)).not.toBe(156766n);
 });
 
 test('a value outside the domain is refused in both directions', () => {
   const permutation = new Permutation({ secret, first: 10n, last: 9n + MIN_DOMAIN });
   for (const value of [9n, 10n + MIN_DOMAIN]) {
-    expect(() => permutation.forward(value)).toThrow(invalid);
+    expect(() => forward(permutation, value)).toThrow(invalid);
     expect(() => permutation.backward(value)).toThrow(invalid);
   }
 });

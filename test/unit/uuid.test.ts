@@ -4,6 +4,7 @@ import { holdClockSequence } from '../../server/ids/uuid/clock-sequence.js';
 import { decodeUuid } from '../../server/ids/uuid/decode.js';
 import { MAX_UUIDS, nextUuids, type UuidRequest } from '../../server/ids/uuid/generate.js';
 import { macAddress } from '../../server/ids/uuid/mac.js';
+import { RandomBasedUuids } from '../../server/ids/uuid/random-based.js';
 import { TimeBasedUuids } from '../../server/ids/uuid/time-based.js';
 
 vi.mock('node:os', () => ({ networkInterfaces: vi.fn() }));
@@ -150,4 +151,22 @@ test('a UUID is read in each of its usual spellings, and other text is refused',
   }
   expect(decodeUuid('00000000-0000-0000-c000-000000000046')).toEqual({ variant: 'Microsoft' });
   expect(() => decodeUuid(RFC_V1.slice(1))).toThrow('is not a UUID');
+});
+
+test.each([4, 7])(
+  'version %i is well formed, and each of its last 48 bits is set about half the time',
+  async (version) => {
+    const batch = await uuids({ version, count: 2_000 });
+    const form = new RegExp(`^[\\da-f]{8}-[\\da-f]{4}-${version}[\\da-f]{3}-[89ab][\\da-f]{3}-[\\da-f]{12}$`);
+    expect(batch.filter((uuid) => !form.test(uuid))).toEqual([]);
+    for (let bit = 0n; bit < 48n; bit++) {
+      const set = batch.filter((uuid) => (BigInt(`0x${uuid.slice(24)}`) >> bit) & 1n).length;
+      expect(Math.abs(set - 1_000)).toBeLessThan(200);
+    }
+  },
+);
+
+test('version 7 holds the time at which it was made', () => {
+  setClock(RFC_TIME);
+  expect(decodeUuid(new RandomBasedUuids().v7(1)[0]).time).toBe(RFC_TIME);
 });

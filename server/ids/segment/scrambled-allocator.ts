@@ -1,15 +1,17 @@
 import { type Clock, sleep } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
-import { type IdRange, idsOf } from '../../../core/ranges.js';
+import { countOf, type IdRange, RangeQueue } from '../../../core/ranges.js';
+import { MAX_BATCH } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import type { LeaseOptions } from '../allocator.js';
 import type { KeyAllocator } from './active-key.js';
 import type { Permutation } from './permutation.js';
 
-const MAX_SCRAMBLED_BATCH = 1_000;
-/** The permutation takes tens of microseconds for each ID, so this many is a millisecond or two. */
-const SLICE = 64;
+/** About a fifth of a millisecond of work. */
+const SLICE = 1_024;
 const MAX_QUEUED_BATCHES = 500;
+/** The most IDs that a key works out before they are asked for. */
+const MAX_FORESEEN = 256;
 
 /** Runs large batches one at a time and a slice at a time, so that other callers get in between. One for a node. */
 export class Slicer {
@@ -24,24 +26,31 @@ export class Slicer {
     throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_QUEUED_BATCHES} batches of scrambled IDs are already queued`);
   }
 
-  map(values: BigInt64Array, scramble: (slice: BigInt64Array) => IdRange[]): Promise<IdRange[]> {
+  map<Id>(values: IdRange[], scramble: (slice: IdRange[]) => Id[]): Promise<Id[]> {
     this.queued++;
-    const run = async (): Promise<IdRange[]> => {
-      const ids: IdRange[] = [];
-      for (let at = 0; at < values.length; at += SLICE) {
+    const run = async (): Promise<Id[]> => {
+      const ids: Id[] = [];
+      for (const queue = new RangeQueue(values); queue.left > 0; ) {
         await sleep(this.clock, 0);
-        ids.push(...scramble(values.subarray(at, at + SLICE)));
+        ids.push(...scramble(queue.take(SLICE)));
       }
       return ids;
     };
-    const result = this.tail.then(run, run).finally(() => this.queued--);
-    this.tail = result;
+    const result = this.tail.then(run).finally(() => this.queued--);
+    // The tail must not keep the last batch alive.
+    this.tail = Promise.allSettled([result]).then(() => {});
     return result;
   }
 }
 
 /** A scrambled key: a plain key's values, each passed through a permutation. Distinct values give distinct IDs. */
 export class ScrambledAllocator implements KeyAllocator {
+  /**
+   * The IDs of the values from `start` on, worked out together since that is far cheaper than one by one.
+   * This is a table and not stock: an ID leaves it only for a value that the counter has given out.
+   */
+  private foreseen: { start: bigint; ids: BigInt64Array } = { start: 0n, ids: new BigInt64Array(0) };
+
   constructor(
     private readonly counter: KeyAllocator,
     private readonly permutation: Permutation,
@@ -54,18 +63,15 @@ export class ScrambledAllocator implements KeyAllocator {
 
   tryTake(count: number): IdRange[] | undefined {
     const values = count <= SLICE ? this.counter.tryTake(count) : undefined;
-    return values && this.scramble(idsOf(values));
+    return values && this.scramble(values);
   }
 
-  async take(count: number, options: WaitOptions): Promise<IdRange[]> {
-    if (count > MAX_SCRAMBLED_BATCH) {
-      throw new LeafmintError('INVALID_ARGUMENT', `a scrambled key gives at most ${MAX_SCRAMBLED_BATCH} IDs at a time`);
-    }
+  take(count: number, options: WaitOptions): Promise<IdRange[]> {
     return this.scrambleInSlices(count, () => this.counter.take(count, options));
   }
 
   lease(most: number, options: LeaseOptions): Promise<IdRange[]> {
-    const count = Math.min(most, MAX_SCRAMBLED_BATCH);
+    const count = Math.min(most, MAX_BATCH);
     return this.scrambleInSlices(count, () => this.counter.lease(count, options));
   }
 
@@ -81,13 +87,33 @@ export class ScrambledAllocator implements KeyAllocator {
     this.counter.close(error);
   }
 
-  private async scrambleInSlices(count: number, takeValues: () => Promise<IdRange[]>): Promise<IdRange[]> {
-    if (count <= SLICE) return this.scramble(idsOf(await takeValues()));
-    this.slicer.checkRoom();
-    return this.slicer.map(idsOf(await takeValues()), (slice) => this.scramble(slice));
+  private async scrambleInSlices(most: number, takeValues: () => Promise<IdRange[]>): Promise<IdRange[]> {
+    if (most > SLICE) this.slicer.checkRoom();
+    const values = await takeValues();
+    return countOf(values) > SLICE ? this.slicer.map(values, (slice) => this.scramble(slice)) : this.scramble(values);
   }
 
-  private scramble(values: BigInt64Array): IdRange[] {
-    return Array.from(values, (value) => ({ start: this.permutation.forward(value), count: 1 }));
+  private scramble(values: IdRange[]): IdRange[] {
+    const ids: IdRange[] = [];
+    for (const range of values) {
+      if (range.count > MAX_FORESEEN) {
+        for (const start of this.permutation.forward(range)) ids.push({ start, count: 1 });
+        continue;
+      }
+      const first = this.foresee(range);
+      for (let at = first; at < first + range.count; at++)
+        ids.push({ start: this.foreseen.ids[at] as bigint, count: 1 });
+    }
+    return ids;
+  }
+
+  /** Makes the table cover these values, and returns where they start in it. It grows only with the key's use. */
+  private foresee({ start, count }: IdRange): number {
+    const { length } = this.foreseen.ids;
+    const place = Number(start - this.foreseen.start);
+    if (place >= 0 && place + count <= length) return place;
+    const ahead = Math.min(2 * length, MAX_FORESEEN, Number(this.permutation.last - start) + 1);
+    this.foreseen = { start, ids: this.permutation.forward({ start, count: Math.max(count, ahead) }) };
+    return 0;
   }
 }

@@ -1,18 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
-import { v3, v4, v5, v7 } from 'uuid';
+import { v3, v5 } from 'uuid';
 import { LeafmintError } from '../../../core/errors.js';
 import { checkCount, quote } from '../../../core/requests.js';
 import { holdClockSequence } from './clock-sequence.js';
 import { DCE_DOMAINS, uuidBytes } from './decode.js';
 import { macAddress } from './mac.js';
+import { RandomBasedUuids } from './random-based.js';
 import { TimeBasedUuids } from './time-based.js';
 
 export const MAX_UUIDS = 10_000;
 
 const MAX_NAME_BYTES = 65_536;
 const MAX_LOCAL_ID = 2 ** 32 - 1;
-/** About a millisecond of work. */
-const UUIDS_PER_SLICE = 250;
+/** At most about a millisecond of work. */
+const UUIDS_PER_SLICE = 500;
 
 const NAMESPACES = new Map([
   ['dns', '6ba7b810-9dad-11d1-80b4-00c04fd430c8'],
@@ -33,6 +34,10 @@ export interface UuidRequest {
   readonly localId: number;
 }
 
+/** Makes this many UUIDs. */
+type MakeUuids = (count: number) => string[];
+
+const randomBased = new RandomBasedUuids();
 const withRandomNode = new TimeBasedUuids();
 let withRealMac: Promise<TimeBasedUuids> | undefined;
 
@@ -40,11 +45,11 @@ export async function nextUuids(request: UuidRequest): Promise<string[]> {
   const count = request.count === 0 ? 1 : request.count;
   checkCount(count, MAX_UUIDS);
   checkFieldsFitVersion(request);
-  const next = await generatorFor(request);
-  const uuids = [next()];
+  const generate = await generatorFor(request);
+  const uuids: string[] = [];
   while (uuids.length < count) {
-    if (uuids.length % UUIDS_PER_SLICE === 0) await setImmediate();
-    uuids.push(next());
+    if (uuids.length > 0) await setImmediate();
+    uuids.push(...generate(Math.min(count - uuids.length, UUIDS_PER_SLICE)));
   }
   return uuids;
 }
@@ -59,27 +64,30 @@ function checkFieldsFitVersion({ version, count, namespace, name, realMac, domai
   if (realMac && version !== 1 && version !== 6) refuse('the real MAC address is for UUID versions 1 and 6 only');
 }
 
-async function generatorFor(request: UuidRequest): Promise<() => string> {
+async function generatorFor(request: UuidRequest): Promise<MakeUuids> {
   switch (request.version) {
     case 1:
     case 6: {
       const source = request.realMac ? await realMacSource() : withRandomNode;
-      return request.version === 1 ? () => source.v1() : () => source.v6();
+      return oneByOne(request.version === 1 ? () => source.v1() : () => source.v6());
     }
     case 2:
-      return dceGenerator(request);
+      return oneByOne(dceGenerator(request));
     case 3:
-      return nameGenerator(request, v3);
+      return oneByOne(nameGenerator(request, v3));
     case 4:
-      return v4;
+      return (count) => randomBased.v4(count);
     case 5:
-      return nameGenerator(request, v5);
+      return oneByOne(nameGenerator(request, v5));
     case 7:
-      // Called with no options, it keeps a counter that rises through a clock step.
-      return v7;
+      return (count) => randomBased.v7(count);
     default:
       return refuse(`the UUID version must be from 1 to 7 (got ${request.version})`);
   }
+}
+
+function oneByOne(next: () => string): MakeUuids {
+  return (count) => Array.from({ length: count }, () => next());
 }
 
 function realMacSource(): Promise<TimeBasedUuids> {
