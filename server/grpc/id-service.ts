@@ -3,13 +3,14 @@ import type { IdServiceHandlers } from '../../core/generated/leafmint/v1/IdServi
 import type { NextIdRequest__Output } from '../../core/generated/leafmint/v1/NextIdRequest.js';
 import type { NextIdsRequest__Output } from '../../core/generated/leafmint/v1/NextIdsRequest.js';
 import type { IdRange } from '../../core/ranges.js';
-import type { Mode } from '../../core/requests.js';
+import { checkCount, MAX_LEASE, type Mode } from '../../core/requests.js';
 import { IdService } from '../../core/stubs.js';
 import { nextUuids } from '../ids/uuid/generate.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, unary } from './calls.js';
 import { encodeId, encodeIds } from './id-codec.js';
 import type { IdStreams } from './id-streams.js';
+import { leasedIds, MAX_UNPACKED_IDS } from './lease-codec.js';
 import type { Replies } from './replies.js';
 
 type DrawCall = ServerUnaryCall<NextIdRequest__Output, unknown>;
@@ -27,6 +28,12 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     return mode;
   }
 
+  async function kindOf(call: DrawCall, mode: Mode): Promise<string> {
+    if (mode === 'snowflake') return mode;
+    const key = await allocators.segmentsOrFail().open(call.request.appkey, { signal: signalOf(call) });
+    return key.record.kind.type;
+  }
+
   function issue(call: DrawCall, count: number): IdRange[] | Promise<IdRange[]> {
     const mode = admit(call);
     const key = call.request.appkey;
@@ -40,12 +47,17 @@ export function addIdService(server: Server, service: Service, streams: IdStream
   }
 
   const handlers: Pick<IdServiceHandlers, 'Lease' | 'NextUuids' | 'Decode' | 'Describe'> = {
-    Lease: unary(service, async ({ appkey, count, immediate }, call) => {
+    Lease: unary(service, async ({ appkey, count: asked, immediate, acceptPacked }, call) => {
       const mode = admit(call);
-      const ranges = await allocators.lease({ mode, key: appkey, count: Number(count) }, immediate, signalOf(call));
+      let count = Number(asked);
+      checkCount(count, MAX_LEASE);
+      if (!acceptPacked && count > MAX_UNPACKED_IDS && (await kindOf(call, mode)) === 'scrambled') {
+        count = MAX_UNPACKED_IDS;
+      }
+      const ranges = await allocators.lease({ mode, key: appkey, count }, immediate, signalOf(call));
       replies.hold(call, ranges.length);
       return {
-        ranges: ranges.map(({ start, count }) => ({ start: String(start), count })),
+        ...leasedIds(ranges, acceptPacked),
         origin: service.origin(mode),
         keepMs: allocators.keepMs(mode, appkey),
       };
@@ -63,11 +75,15 @@ export function addIdService(server: Server, service: Service, streams: IdStream
       return service.layout.decode(BigInt(id));
     }),
 
-    Describe: unary(service, async ({ appkey }, call) => {
+    Describe: unary(service, async (request, call) => {
+      if (request.appkey === '' && modeOf(request.mode) === 'segment') {
+        // No key is named: the caller only wants to know which fleet this is.
+        access.identify(authorizationOf(call));
+        return { origin: service.origin(allocators.segments ? 'segment' : 'snowflake') };
+      }
       const mode = admit(call);
-      const key =
-        mode === 'segment' ? await allocators.segmentsOrFail().open(appkey, { signal: signalOf(call) }) : undefined;
-      return { origin: service.origin(mode), strict: key?.record.kind.type === 'strict' };
+      const strict = (await kindOf(call, mode)) === 'strict';
+      return { origin: service.origin(mode), strict };
     }),
   };
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import type { CreateKeyRequest } from '../../client/index.js';
+import { Connection, type CreateKeyRequest } from '../../client/index.js';
 import { MAX_ID } from '../../core/ranges.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
@@ -128,6 +128,29 @@ test('a scrambled key gives distinct IDs from all over its domain', async () => 
   while (ids.length < 4_000) ids.push(await source.next());
   expect(repeatsIn(ids)).toBe(0);
   expect(new Set(ids.map((id) => id / 1_000_000n))).toEqual(new Set(countingFrom(1n, 9)));
+});
+
+test('a scrambled lease is packed for a caller that reads that, and short for one that does not', async () => {
+  await createKey(server, { appkey: 'packed', scramble: true, step: 500_000 });
+  const connection = new Connection(server.address);
+  onTestFinished(() => connection.close());
+  const lease = (acceptPacked: boolean) =>
+    connection.call(connection.ids, 'lease', { appkey: 'packed', count: 200_000, acceptPacked });
+  expect((await lease(false)).ranges).toHaveLength(1_000);
+  const { ranges, packedIds } = await lease(true);
+  expect([ranges.length, packedIds.length]).toEqual([0, 8 * 100_000]);
+  const id = String(packedIds.readBigInt64LE(8 * 99_999));
+  expect(Object.values(await connection.call(connection.admin, 'unscramble', { appkey: 'packed', id }))).toEqual([
+    '101000',
+  ]);
+});
+
+test("a client that is pinned to the server's fleet is served, and one pinned to another is not", async () => {
+  const connection = new Connection(server.address);
+  onTestFinished(() => connection.close());
+  const { origin } = await connection.call(connection.ids, 'describe', {});
+  expect(await clientOf([server], { fleet: origin.fleetId }).snowflake().next()).toBeGreaterThan(0n);
+  await expect(clientOf([server], { fleet: 'other' }).uuids({ version: 4 })).rejects.toThrow(origin.fleetId);
 });
 
 describe('Snowflake', () => {

@@ -75,7 +75,8 @@ describe.each(Object.keys(STORES))('on %s', (store) => {
     expect(ids.every((id) => String(id).length === 7)).toBe(true);
     expect(ids.filter((id, index) => id - 1n === ids[index - 1]).length).toBeLessThan(3);
     expect((await runCli(['keys', 'unscramble', 'coupon', printed[2], ...addr])).stdout).toBe('1000002\n');
-    expect(await get(servers[1], 'segment/get/coupon?count=1001')).toMatch(/^INVALID_ARGUMENT/);
+    const batch = (await get(servers[1], 'segment/get/coupon?count=100000')).trim().split('\n').map(BigInt);
+    expect(new Set([...ids, ...batch]).size).toBe(ids.length + 100_000);
   });
 });
 

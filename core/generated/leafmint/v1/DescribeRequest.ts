@@ -4,10 +4,16 @@ import type { Mode as _leafmint_v1_Mode, Mode__Output as _leafmint_v1_Mode__Outp
 
 export interface DescribeRequest {
   'mode'?: (_leafmint_v1_Mode);
+  /**
+   * Leave this and `mode` unset to learn only the server's fleet. Any valid token may ask that.
+   */
   'appkey'?: (string);
 }
 
 export interface DescribeRequest__Output {
   'mode': (_leafmint_v1_Mode__Output);
+  /**
+   * Leave this and `mode` unset to learn only the server's fleet. Any valid token may ask that.
+   */
   'appkey': (string);
 }

@@ -7,7 +7,7 @@ export interface NextIdsRequest {
   'mode'?: (_leafmint_v1_Mode);
   'appkey'?: (string);
   /**
-   * 1 to 100,000; for a scrambled key, 1 to 1,000.
+   * 1 to 100,000.
    */
   'count'?: (number | string | Long);
 }
@@ -16,7 +16,7 @@ export interface NextIdsRequest__Output {
   'mode': (_leafmint_v1_Mode__Output);
   'appkey': (string);
   /**
-   * 1 to 100,000; for a scrambled key, 1 to 1,000.
+   * 1 to 100,000.
    */
   'count': (string);
 }
