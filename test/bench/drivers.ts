@@ -43,11 +43,13 @@ export function overHttp(name: string, server: Target, load: HttpLoad): Contende
 interface GrpcLoad {
   method: 'NextId' | 'NextIds' | 'StreamIds' | 'NextUuids';
   request: { appkey?: string; mode?: string; count?: number; version?: number };
+  inFlight?: number;
   token?: string;
 }
 
 export function overGrpc(name: string, server: Target, load: GrpcLoad): Contender {
-  const { method, request, token } = load;
+  const { method, request, token, inFlight = IN_FLIGHT } = load;
+  const connections = Math.min(4, inFlight);
   const { path, requestSerialize } = IdService.service[method];
   const message = requestSerialize(request as never);
   const frame = Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), message]);
@@ -67,7 +69,7 @@ export function overGrpc(name: string, server: Target, load: GrpcLoad): Contende
         ...(token ? [`authorization: Bearer ${token}`] : []),
       ];
       const output = await outputOf(ensureProgram('h2load', 'nghttp2-client'), [
-        ...['-c4', `-m${IN_FLIGHT / 4}`, `-D${seconds}`, '-d', body, `--log-file=${log}`],
+        ...[`-c${connections}`, `-m${inFlight / connections}`, `-D${seconds}`, '-d', body, `--log-file=${log}`],
         ...headers.flatMap((header) => ['-H', header]),
         `http://${server.address}${path}`,
       ]);

@@ -1,3 +1,5 @@
+import { EventEmitter, once } from 'node:events';
+
 /** One timed run. Latencies are in milliseconds. */
 export interface Sample {
   /** IDs a second; for a cost, undefined. */
@@ -25,22 +27,44 @@ export interface Goal {
 const FIELDS = ['rate', 'p50', 'p99', 'p999', 'rssMb'] as const;
 const COLUMNS = ['Case', 'IDs/s', 'p50 ms', 'p99 ms', 'p99.9 ms', 'MB', 'Baseline', 'Ratio', 'Target'];
 
+interface ReportOptions {
+  title: string;
+  seconds: number;
+  rounds: number;
+  only: RegExp;
+  targetsOnly: boolean;
+}
+
 /** Runs contenders in alternation, since a machine's speed drifts, and prints medians as a Markdown table. */
 export class Report {
   readonly missed: string[] = [];
 
-  constructor(private readonly options: { seconds: number; rounds: number; only: RegExp }) {}
+  private readonly events = new EventEmitter();
+  /** Resolves when the first case is ready. No case runs until `begin` is called. */
+  readonly waiting = once(this.events, 'waiting');
+  private readonly begun = once(this.events, 'begin');
+
+  constructor(private readonly options: ReportOptions) {}
 
   wants(name: string): boolean {
     return this.options.only.test(name);
   }
 
-  section(title: string): void {
-    console.log(`\n### ${title}\n\n${row(COLUMNS)}\n${row(COLUMNS.map(() => '---'))}`);
+  begin(): void {
+    console.log(`\n### ${this.options.title}\n\n${row(COLUMNS)}\n${row(COLUMNS.map(() => '---'))}`);
+    this.events.emit('begin');
+  }
+
+  /** For a suite that must not even prepare its first case before the servers have idled. */
+  async turn(): Promise<void> {
+    this.events.emit('waiting');
+    await this.begun;
   }
 
   async compare(ours: Contender, baseline?: Contender, goals: Goal[] = [{ ratioOf: 'rate' }]): Promise<void> {
-    if (!this.wants(ours.name)) return;
+    const hasTarget = goals.some(({ atLeast, atMost }) => (atLeast ?? atMost) !== undefined);
+    if (!this.wants(ours.name) || (this.options.targetsOnly && !hasTarget)) return;
+    await this.turn();
     const { seconds, rounds } = this.options;
     await baseline?.measure(1, true);
     await ours.measure(1, true);

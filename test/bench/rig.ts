@@ -1,22 +1,34 @@
 import { Connection, type CreateKeyRequest } from '../../client/index.js';
 import { Daemon } from '../support/daemon.js';
 import { type LeafmintServer, startServer } from '../support/leafmint.js';
-import { startMariadb, type TestDatabase } from '../support/mariadb.js';
+import { type Mariadb, startMariadb, type TestDatabase } from '../support/mariadb.js';
 import { freePort, LOOPBACK } from '../support/ports.js';
 import { startZooKeeper } from '../support/zookeeper.js';
-import { onServerCore, program } from './cores.js';
+import { onCores, onServerCore, program, SERVER_CORE } from './cores.js';
 import type { Target } from './drivers.js';
 
-/** The stores, and the servers of the current suite. */
-export async function startRig() {
+/** The stores, which the rigs of all suites share. */
+export async function startStores() {
   const [mariadb, zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);
+  let trees = 0;
+  const witness = () => ['--zookeeper', `${zookeeper.connectString}/bench-${++trees}`];
+  const rigs: Rig[] = [];
+  return {
+    rig(): Rig {
+      rigs.push(rigOn(mariadb, witness));
+      return rigs.at(-1);
+    },
+    stop: () => Promise.all([mariadb.kill(), zookeeper.kill(), ...rigs.map((rig) => rig.clear())]),
+  };
+}
+
+/** The servers of one suite. */
+function rigOn(mariadb: Mariadb, witness: () => string[]) {
   const running: Daemon[] = [];
   const keep = <Started extends Daemon>(daemon: Started) => {
     running.push(daemon);
     return daemon;
   };
-  let trees = 0;
-  const witness = () => ['--zookeeper', `${zookeeper.connectString}/bench-${++trees}`];
 
   return {
     mariadb,
@@ -28,8 +40,13 @@ export async function startRig() {
       return { database, args: ['--mysql', database.url, ...witness()] };
     },
 
-    async server(args: string[], keys: CreateKeyRequest[] = [], token?: string): Promise<LeafmintServer> {
-      const server = keep(await onServerCore(() => startServer({ args })));
+    async server(
+      args: string[],
+      keys: CreateKeyRequest[] = [],
+      token?: string,
+      cores = SERVER_CORE,
+    ): Promise<LeafmintServer> {
+      const server = keep(await onCores(cores, () => startServer({ args })));
       await createKeys(server, keys, token);
       return server;
     },
@@ -43,18 +60,19 @@ export async function startRig() {
     async clear(): Promise<void> {
       await Promise.all(running.splice(0).map((daemon) => daemon.kill()));
     },
-
-    async stop(): Promise<void> {
-      await Promise.all([mariadb, zookeeper, ...running].map((daemon) => daemon.kill()));
-    },
   };
 }
 
-export type Rig = Awaited<ReturnType<typeof startRig>>;
+export type Rig = ReturnType<typeof rigOn>;
 
 export function startProgram(file: string, args: string[]): Promise<Daemon> {
   const isReady = (output: string) => output.includes('ready');
-  return new Daemon({ command: process.execPath, args: [program(file), ...args], isReady }).start();
+  // Idling would slow a baseline down for good, and so flatter what is compared with it.
+  return new Daemon({
+    command: process.execPath,
+    args: ['--no-memory-reducer', program(file), ...args],
+    isReady,
+  }).start();
 }
 
 export async function createKeys({ address }: Target, keys: CreateKeyRequest[], token?: string): Promise<void> {

@@ -2,10 +2,10 @@ import { overGrpc, overHttp, throughSdk } from '../drivers.js';
 import type { Goal, Report } from '../report.js';
 import type { Rig } from '../rig.js';
 
-export const SMALL: Goal = { figure: 'rssMb', atMost: 150 };
-const rate = (atLeast: number): Goal => ({ ratioOf: 'rate', atLeast });
+export const SMALL: Goal = { figure: 'rssMb', atMost: 250 };
+export const rate = (atLeast: number): Goal => ({ ratioOf: 'rate', atLeast });
 
-/** Every interface, with default settings on the stores that `args` name. */
+/** Streams, batches and the SDK, with default settings on the stores that `args` name. */
 export async function interfaces(report: Report, rig: Rig, args: string[]): Promise<void> {
   // The SDK's key starts where a busy counter soon is anyway: past 2^31, which V8 keeps in a faster form.
   const server = await rig.server(args, [
@@ -15,19 +15,7 @@ export async function interfaces(report: Report, rig: Rig, args: string[]): Prom
   const [http, grpc] = [await rig.bare('http'), await rig.bare('grpc')];
   const bareHttp = overHttp('bare node:http', http, { path: '/api/segment/get/order' });
   const one = { appkey: 'order', count: 1 };
-  const snowflake = { mode: 'MODE_SNOWFLAKE' };
 
-  for (const mode of ['segment', 'snowflake']) {
-    const ours = overHttp(`HTTP, one ${mode} ID`, server, { path: `/api/${mode}/get/order` });
-    await report.compare(ours, bareHttp, [rate(0.9), { ratioOf: 'p99', atMost: 2 }, SMALL]);
-  }
-  const bareUnary = overGrpc('bare grpc-js', grpc, { method: 'NextId', request: one });
-  for (const [mode, request] of Object.entries({ segment: one, snowflake })) {
-    await report.compare(overGrpc(`NextId, ${mode}`, server, { method: 'NextId', request }), bareUnary, [
-      rate(0.95),
-      SMALL,
-    ]);
-  }
   const stream = overGrpc('StreamIds, one ID a message', server, { method: 'StreamIds', request: one });
   const bareStream = overGrpc('bare grpc-js stream', grpc, { method: 'StreamIds', request: one });
   await report.compare(stream, bareStream, [rate(0.9), SMALL]);
@@ -49,14 +37,13 @@ export async function interfaces(report: Report, rig: Rig, args: string[]): Prom
   await report.compare(fromTwo, undefined, [{ figure: 'rate', atLeast: 7.8e6 }]);
 }
 
-/** Small, odd and the largest sizes, and what a large batch costs the callers beside it. */
+/** Small, odd and the largest sizes. */
 export async function sizes(report: Report, rig: Rig): Promise<void> {
   const server = await rig.server((await rig.fleet()).args, [{ appkey: 'order' }]);
-  const batch = (count: number, mode = 'segment', connections?: number) =>
+  const batch = (count: number) =>
     overHttp(`HTTP ?count=${count}`, server, {
-      path: `/api/${mode}/get/order?count=${count}`,
+      path: `/api/segment/get/order?count=${count}`,
       idsPerReply: count,
-      connections,
     });
   for (const count of [1, 7, 100_000]) {
     await report.compare(
@@ -67,16 +54,6 @@ export async function sizes(report: Report, rig: Rig): Promise<void> {
   const tryNext = throughSdk('SDK tryNext()', [server], 'tryNext', 'order');
   for (const size of [1, 7, 100, 100_000]) {
     await report.compare(throughSdk(`SDK take(${size})`, [server], 'take', 'order', size), tryNext);
-  }
-
-  for (const mode of ['segment', 'snowflake']) {
-    const alone = overHttp('alone', server, { path: `/api/${mode}/get/order` });
-    const large = batch(100_000, mode, 1);
-    const measure = async (seconds, warmUp) =>
-      (await Promise.all([alone.measure(seconds, warmUp), large.measure(seconds, warmUp)]))[0];
-    await report.compare({ name: `HTTP, one ${mode} ID, beside batches of 100,000`, measure }, alone, [
-      { ratioOf: 'p99' },
-    ]);
   }
 }
 

@@ -37,7 +37,7 @@ export async function refills(report: Report, rig: Rig): Promise<void> {
 }
 
 export async function width(report: Report, rig: Rig): Promise<void> {
-  const { database, args } = await rig.fleet();
+  const { args } = await rig.fleet();
   const server = await rig.server(args, [{ appkey: 'order' }]);
   const path = '/api/segment/get/order';
   const narrow = overHttp('one key, 64 connections', server, { path });
@@ -53,20 +53,32 @@ export async function width(report: Report, rig: Rig): Promise<void> {
     await Promise.all([clients.kill(), other.kill()]);
   }
 
-  await database.query("INSERT INTO `sequence` (appkey) SELECT CONCAT('key-', seq) FROM seq_0_to_99999");
-  const wide = await rig.server(args);
-  const across = (name: string, keys: number) => overHttp(name, wide, { path: WIDE_PATH, keys });
-  if (report.wants('10,000 active keys')) {
-    // Each key's first 1,000 IDs run low after 100, and its next fetch lasts for minutes.
-    await drawFromEach(wide, 10_000, 90);
-    await report.compare(across('10,000 active keys, all refilling at once', 10_000), narrow);
-    await drawFromEach(wide, 10_000, 200);
-    await report.compare(across('10,000 active keys', 10_000), narrow, [KEEPS_ITS_RATE, SMALL]);
-  }
   if (report.wants('100,000 active keys')) {
+    const wide = await wideServer(rig, 100_000);
     await drawFromEach(wide, 100_000, 1);
-    await report.compare(across('100,000 active keys', 100_000), narrow);
+    await report.compare(overHttp('100,000 active keys', wide, { path: WIDE_PATH, keys: 100_000 }), narrow);
   }
+}
+
+export async function burst(report: Report, rig: Rig): Promise<void> {
+  if (!report.wants('10,000 active keys')) return;
+  const keys = 10_000;
+  const [wide, other] = [await wideServer(rig, keys), await wideServer(rig, 1)];
+  const narrow = overHttp('one key', other, { path: WIDE_PATH });
+  const across = (name: string) => overHttp(name, wide, { path: WIDE_PATH, keys });
+  await report.turn();
+  // Each key's first 1,000 IDs run low after 100, and its next fetch lasts for minutes.
+  await drawFromEach(wide, keys, 90);
+  await report.compare(across('10,000 active keys, all refilling at once'), narrow, [KEEPS_ITS_RATE]);
+  await drawFromEach(wide, keys, 200);
+  await report.compare(across('10,000 active keys'), narrow, [KEEPS_ITS_RATE, SMALL]);
+}
+
+async function wideServer(rig: Rig, keys: number): Promise<Target> {
+  const { database, args } = await rig.fleet();
+  const server = await rig.server(args);
+  await database.query(`INSERT INTO \`sequence\` (appkey) SELECT CONCAT('key-', seq) FROM seq_0_to_${keys - 1}`);
+  return server;
 }
 
 /** The first request for a key waits for its stores, and is not what is timed. */
