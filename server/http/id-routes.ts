@@ -47,7 +47,10 @@ function send(service: Service, exchange: Exchange, ranges: IdRange[], asked: nu
   if (asked === undefined) {
     const id = `${(ranges[0] as IdRange).start}`;
     startIds(response, typeOfOneId(request.headers.accept), id.length);
-    response.end(id, 'latin1');
+    // `end(id)` would queue an empty chunk behind the ID, and writing the two as a list costs a tenth of the request.
+    response.write(id, 'latin1');
+    response.socket?.uncork();
+    response.end();
     return;
   }
   if (asked > SMALL_REPLY_IDS) whenRead(exchange, service.replies.hold(connection, asked));

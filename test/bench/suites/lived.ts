@@ -14,7 +14,8 @@ const p99 = (atMost: number): Goal => ({ ratioOf: 'p99', atMost });
 export async function lived(report: Report, rig: Rig): Promise<void> {
   const server = await rig.server((await rig.fleet()).args, KEYS);
   const bareHttp = overHttp('bare node:http', await rig.bare('http'), ONE);
-  const bareGrpc = overGrpc('bare grpc-js', await rig.bare('grpc'), NEXT_ID);
+  const grpc = await rig.bare('grpc');
+  const bareGrpc = overGrpc('bare grpc-js', grpc, NEXT_ID);
   const http = (name: string, mode: string) => overHttp(name, server, { path: `/api/${mode}/get/order` });
 
   async function singleCalls(when: string, modes: string[]): Promise<void> {
@@ -26,10 +27,9 @@ export async function lived(report: Report, rig: Rig): Promise<void> {
     }
   }
 
-  // V8 gives memory back, and forgets what it has learnt, only in a process that has been busy.
-  for (const contender of [http('HTTP', 'segment'), overGrpc('NextId', server, NEXT_ID), bareHttp, bareGrpc]) {
-    await contender.measure(1, true);
-  }
+  // Each has been busy before it idles, and has met one burst of calls.
+  const bursts = [server, grpc].map((target) => overGrpc('a burst', target, { ...NEXT_ID, inFlight: 2_000 }));
+  for (const contender of [http('HTTP', 'segment'), bareHttp, ...bursts]) await contender.measure(2, true);
   await singleCalls('after idling', ['segment', 'snowflake']);
 
   await report.turn();
