@@ -61,6 +61,8 @@ const CHANNEL_OPTIONS: ChannelOptions = {
   'grpc.enable_channelz': 0,
   // A lease of 100,000 long texts passes the usual 4 MB.
   'grpc.max_receive_message_length': 64 * 2 ** 20,
+  // With the usual 64 KB, a large lease would wait for a dozen round trips.
+  'grpc-node.flow_control_window': 4 * 2 ** 20,
   // A shared pool would keep the socket open after close().
   'grpc.use_local_subchannel_pool': 1,
 };

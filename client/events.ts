@@ -11,7 +11,7 @@ export type SourceEvent =
   /** A server gave a lease of `count` IDs. */
   | { type: 'lease'; address: string; count: number; tookMs: number }
   /** A call found no stock, and has now ended, with `error` if it failed. */
-  | { type: 'wait'; tookMs: number; error?: LeafmintError }
+  | { type: 'wait'; tookMs: number; error: LeafmintError | undefined }
   /** One try on one server failed. Callers notice only if the other servers fail too. */
   | { type: 'failure'; address: string; error: LeafmintError };
 

@@ -57,18 +57,32 @@ export class IdCache implements IdSupply {
     this.stock?.putBack(run);
   }
 
-  async take(count: number, options: WaitOptions = {}): Promise<LeasedRange[]> {
+  async take(count: number, { timeoutMs, signal }: WaitOptions = {}): Promise<LeasedRange[]> {
     const ready = this.stock?.tryTake(count, count);
     if (ready) return ready;
     const startedMs = systemClock.monotonicMs();
-    let outcome = {};
+    const limitMs = timeoutMs ?? this.defaultTimeoutMs;
+    let deadlineMs = startedMs + limitMs;
+    const options = { timeoutMs: limitMs, signal };
+    const ranges: LeasedRange[] = [];
+    let error: LeafmintError | undefined;
     try {
-      return await this.gather(count, options);
-    } catch (error) {
-      outcome = { error };
+      for (let missing = count; ; ) {
+        const part = await this.takeSome(missing, options);
+        for (const range of part) {
+          ranges.push(range);
+          missing -= range.count;
+        }
+        if (missing === 0) return ranges;
+        // The default timeout is for an outage, not for a large request that is making progress.
+        if (timeoutMs === undefined && part.length > 0) deadlineMs = systemClock.monotonicMs() + limitMs;
+        options.timeoutMs = msUntil(deadlineMs);
+      }
+    } catch (caught) {
+      error = LeafmintError.from(caught);
       throw error;
     } finally {
-      this.leases.tally.record({ type: 'wait', tookMs: systemClock.monotonicMs() - startedMs, ...outcome });
+      this.leases.tally.record({ type: 'wait', tookMs: systemClock.monotonicMs() - startedMs, error });
     }
   }
 
@@ -102,24 +116,6 @@ export class IdCache implements IdSupply {
     this.asked = true;
     if (this.stock) this.stock.topUp();
     else if (!this.strict) this.opening.start();
-  }
-
-  private async gather(count: number, { timeoutMs, signal }: WaitOptions): Promise<LeasedRange[]> {
-    const limitMs = timeoutMs ?? this.defaultTimeoutMs;
-    let deadlineMs = systemClock.monotonicMs() + limitMs;
-    const options = { timeoutMs: limitMs, signal };
-    const ranges: LeasedRange[] = [];
-    for (let missing = count; ; ) {
-      const part = await this.takeSome(missing, options);
-      for (const range of part) {
-        ranges.push(range);
-        missing -= range.count;
-      }
-      if (missing === 0) return ranges;
-      // The default timeout is for an outage, not for a large request that is making progress.
-      if (timeoutMs === undefined && part.length > 0) deadlineMs = systemClock.monotonicMs() + limitMs;
-      options.timeoutMs = msUntil(deadlineMs);
-    }
   }
 
   private takeSome(most: number, options: WaitOptions): Promise<LeasedRange[]> {

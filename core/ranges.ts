@@ -6,26 +6,62 @@ export interface IdRange {
   readonly count: number;
 }
 
+/** Some IDs: a range, or a list of IDs that do not follow one another. A draw of one ID gives a range. */
+export type Ids = IdRange | BigInt64Array;
+
+export function isList(ids: Ids): ids is BigInt64Array {
+  return ids instanceof BigInt64Array;
+}
+
 export function lastOf(range: IdRange): bigint {
   return range.start + BigInt(range.count - 1);
 }
 
-export function countOf(ranges: readonly IdRange[]): number {
+export function countOf(parts: readonly Ids[]): number {
   let count = 0;
-  for (const range of ranges) count += range.count;
+  for (const part of parts) count += sizeOf(part);
   return count;
 }
 
-/** Every ID of the ranges, in order. */
-export function idsOf(ranges: readonly IdRange[]): BigInt64Array {
-  const ids = new BigInt64Array(countOf(ranges));
+/** Every ID of the parts, in order. */
+export function idsOf(parts: readonly Ids[]): BigInt64Array {
+  const ids = new BigInt64Array(countOf(parts));
   let filled = 0;
-  for (const { start, count } of ranges) {
-    // asIntN lets V8 count in a machine register, which is over three times as fast as plain bigint addition.
-    let id = start;
-    for (const end = filled + count; filled < end; id = BigInt.asIntN(64, id + 1n)) ids[filled++] = id;
+  for (const part of parts) {
+    if (isList(part)) ids.set(part, filled);
+    else spellOut(part, ids, filled);
+    filled += sizeOf(part);
   }
   return ids;
+}
+
+function spellOut({ start, count }: IdRange, ids: BigInt64Array, from: number): void {
+  // asIntN and `| 0` let V8 count in machine registers, which is several times as fast as plain bigint addition.
+  for (let at = 0, end = count | 0; at < end; at++) ids[from + at] = BigInt.asIntN(64, start + BigInt(at));
+}
+
+function sizeOf(ids: Ids): number {
+  return isList(ids) ? ids.length : ids.count;
+}
+
+/** Cuts the parts into slices of `size` IDs, and a last one of the rest. */
+export function slicesOf(parts: readonly IdRange[], size: number): Generator<IdRange[]>;
+export function slicesOf(parts: readonly Ids[], size: number): Generator<Ids[]>;
+export function* slicesOf(parts: readonly Ids[], size: number): Generator<Ids[]> {
+  let slice: Ids[] = [];
+  let room = size;
+  for (const part of parts) {
+    for (let at = 0, end = sizeOf(part); at < end; ) {
+      const count = Math.min(room, end - at);
+      slice.push(isList(part) ? part.subarray(at, at + count) : { start: part.start + BigInt(at), count });
+      at += count;
+      room -= count;
+      if (room > 0) continue;
+      yield slice;
+      [slice, room] = [[], size];
+    }
+  }
+  if (slice.length > 0) yield slice;
 }
 
 /** The IDs of one fetch, given out from the front. Each part of a range keeps that range's other fields. */

@@ -2,16 +2,18 @@ import type { Server, ServerUnaryCall } from '@grpc/grpc-js';
 import type { IdServiceHandlers } from '../../core/generated/leafmint/v1/IdService.js';
 import type { NextIdRequest__Output } from '../../core/generated/leafmint/v1/NextIdRequest.js';
 import type { NextIdsRequest__Output } from '../../core/generated/leafmint/v1/NextIdsRequest.js';
-import type { IdRange } from '../../core/ranges.js';
+import type { NextUuidsRequest__Output } from '../../core/generated/leafmint/v1/NextUuidsRequest.js';
+import { countOf, type Ids, isList } from '../../core/ranges.js';
 import { checkCount, MAX_LEASE, type Mode } from '../../core/requests.js';
 import { IdService } from '../../core/stubs.js';
-import { nextUuids } from '../ids/uuid/generate.js';
+import { nextUuidLines } from '../ids/uuid/generate.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, unary } from './calls.js';
 import { encodeId, encodeIds } from './id-codec.js';
 import type { IdStreams } from './id-streams.js';
 import { leasedIds, MAX_UNPACKED_IDS } from './lease-codec.js';
 import type { Replies } from './replies.js';
+import { encodeUuids } from './uuid-codec.js';
 
 type DrawCall = ServerUnaryCall<NextIdRequest__Output, unknown>;
 
@@ -34,10 +36,10 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     return key.record.kind.type;
   }
 
-  function issue(call: DrawCall, count: number): IdRange[] | Promise<IdRange[]> {
+  function issue(call: DrawCall, count: number): Ids[] | Promise<Ids[]> {
     const mode = admit(call);
     const key = call.request.appkey;
-    const held = (ranges: IdRange[]): IdRange[] => {
+    const held = (ranges: Ids[]): Ids[] => {
       replies.hold(call, count);
       return ranges;
     };
@@ -46,7 +48,7 @@ export function addIdService(server: Server, service: Service, streams: IdStream
     return ranges ? held(ranges) : allocators.issue({ mode, key, count }, signalOf(call)).then(held);
   }
 
-  const handlers: Pick<IdServiceHandlers, 'Lease' | 'NextUuids' | 'Decode' | 'Describe'> = {
+  const handlers: Pick<IdServiceHandlers, 'Lease' | 'Decode' | 'Describe'> = {
     Lease: unary(service, async ({ appkey, count: asked, immediate, acceptPacked }, call) => {
       const mode = admit(call);
       let count = Number(asked);
@@ -55,19 +57,12 @@ export function addIdService(server: Server, service: Service, streams: IdStream
         count = MAX_UNPACKED_IDS;
       }
       const ranges = await allocators.lease({ mode, key: appkey, count }, immediate, signalOf(call));
-      replies.hold(call, ranges.length);
+      replies.hold(call, ranges.some(isList) ? countOf(ranges) : ranges.length);
       return {
         ...leasedIds(ranges, acceptPacked),
         origin: service.origin(mode),
         keepMs: allocators.keepMs(mode, appkey),
       };
-    }),
-
-    NextUuids: unary(service, async (request, call) => {
-      access.identify(authorizationOf(call));
-      const count = Number(request.count) || 1;
-      replies.hold(call, count * IDS_PER_UUID);
-      return { uuids: await nextUuids({ ...request, count }) };
     }),
 
     Decode: unary(service, ({ id }, call) => {
@@ -93,12 +88,19 @@ export function addIdService(server: Server, service: Service, streams: IdStream
       ...definition,
       NextId: { ...definition.NextId, responseSerialize: encodeId },
       NextIds: { ...definition.NextIds, responseSerialize: encodeIds },
+      NextUuids: { ...definition.NextUuids, responseSerialize: encodeUuids },
       StreamIds: { ...definition.StreamIds, responseSerialize: encodeIds },
     },
     {
       ...handlers,
-      NextId: unary<NextIdRequest__Output, IdRange[]>(service, (_request, call) => issue(call, 1)),
-      NextIds: unary<NextIdsRequest__Output, IdRange[]>(service, ({ count }, call) => issue(call, Number(count))),
+      NextId: unary<NextIdRequest__Output, Ids[]>(service, (_request, call) => issue(call, 1)),
+      NextIds: unary<NextIdsRequest__Output, Ids[]>(service, ({ count }, call) => issue(call, Number(count))),
+      NextUuids: unary<NextUuidsRequest__Output, Buffer>(service, (request, call) => {
+        access.identify(authorizationOf(call));
+        const count = Number(request.count) || 1;
+        replies.hold(call, count * IDS_PER_UUID);
+        return nextUuidLines({ ...request, count });
+      }),
       StreamIds: (call: Parameters<IdStreams['serve']>[0]) => streams.serve(call),
     },
   );

@@ -1,14 +1,14 @@
 import type { ServerDuplexStream } from '@grpc/grpc-js';
 import type { LeafmintError } from '../../core/errors.js';
 import type { StreamIdsRequest__Output } from '../../core/generated/leafmint/v1/StreamIdsRequest.js';
-import type { IdRange } from '../../core/ranges.js';
+import type { Ids } from '../../core/ranges.js';
 import type { Hangup } from '../service/hangup.js';
 import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, modeOf, signalOf, statusOf } from './calls.js';
 import type { Replies } from './replies.js';
 
-type Call = ServerDuplexStream<StreamIdsRequest__Output, IdRange[]>;
+type Call = ServerDuplexStream<StreamIdsRequest__Output, Ids[]>;
 
 /** Serves `StreamIds`. A stream reads no further request while its last reply is awaited or unread. */
 export class IdStreams {
@@ -85,7 +85,7 @@ class IdStream {
     }
   }
 
-  private async answerLater(issuing: Promise<IdRange[]>, count: number): Promise<void> {
+  private async answerLater(issuing: Promise<Ids[]>, count: number): Promise<void> {
     try {
       const ranges = await issuing;
       if (this.isOpen) await this.replies.write(this.call, ranges, count);

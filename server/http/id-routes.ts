@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LeafmintError } from '../../core/errors.js';
-import { type IdRange, RangeQueue } from '../../core/ranges.js';
+import { type IdRange, type Ids, slicesOf } from '../../core/ranges.js';
 import { type Mode, quote } from '../../core/requests.js';
 import { decimalLines, lengthOfLines, MAX_LINE_BYTES } from '../ids/decimal-lines.js';
 import { Hangup } from '../service/hangup.js';
@@ -42,7 +42,7 @@ export function serveIds(
     .then((issued) => send(service, exchange, issued, asked));
 }
 
-function send(service: Service, exchange: Exchange, ranges: IdRange[], asked: number | undefined): undefined {
+function send(service: Service, exchange: Exchange, ranges: Ids[], asked: number | undefined): undefined {
   const { request, response, connection } = exchange;
   if (asked === undefined) {
     const id = `${(ranges[0] as IdRange).start}`;
@@ -56,13 +56,13 @@ function send(service: Service, exchange: Exchange, ranges: IdRange[], asked: nu
   if (asked > SMALL_REPLY_IDS) whenRead(exchange, service.replies.hold(connection, asked));
   startIds(response, 'text/plain', lengthOfLines(ranges));
   if (asked <= SLICE_IDS) response.end(decimalLines(ranges));
-  else void sendInSlices(response, new RangeQueue(ranges));
+  else void sendInSlices(response, ranges);
 }
 
-async function sendInSlices(response: ServerResponse, ids: RangeQueue): Promise<void> {
+async function sendInSlices(response: ServerResponse, ids: Ids[]): Promise<void> {
   const room = Buffer.allocUnsafe(SLICE_IDS * MAX_LINE_BYTES);
-  while (ids.left > 0) {
-    const failure = await new Promise((sent) => response.write(decimalLines(ids.take(SLICE_IDS), room), sent));
+  for (const slice of slicesOf(ids, SLICE_IDS)) {
+    const failure = await new Promise((sent) => response.write(decimalLines(slice, room), sent));
     if (failure) return;
     await nextTurn();
   }

@@ -1,4 +1,5 @@
-import type { IdRange } from '../../core/ranges.js';
+import { type Ids, isList } from '../../core/ranges.js';
+import { lengthOfList, writeList } from './decimal-list.js';
 
 export const MAX_LINE_BYTES = 20;
 
@@ -7,12 +8,14 @@ const ZERO = 0x30;
 const RUN = 1_000;
 
 /** The IDs in decimal, each followed by a line feed. They are written to the start of `room`. */
-export function decimalLines(
-  ranges: readonly IdRange[],
-  room: Buffer = Buffer.allocUnsafe(lengthOfLines(ranges)),
-): Buffer {
+export function decimalLines(parts: readonly Ids[], room: Buffer = Buffer.allocUnsafe(lengthOfLines(parts))): Buffer {
   let end = 0;
-  for (const { start, count } of ranges) {
+  for (const part of parts) {
+    if (isList(part)) {
+      end = writeList(room, end, part);
+      continue;
+    }
+    const { start, count } = part;
     for (let written = 0; written < count; ) {
       const digits = `${written === 0 ? start : start + BigInt(written)}`;
       const width = room.write(`${digits}\n`, end, 'latin1');
@@ -24,9 +27,14 @@ export function decimalLines(
   return room.subarray(0, end);
 }
 
-export function lengthOfLines(ranges: readonly IdRange[]): number {
+export function lengthOfLines(parts: readonly Ids[]): number {
   let length = 0;
-  for (const { start, count } of ranges) {
+  for (const part of parts) {
+    if (isList(part)) {
+      length += lengthOfList(part);
+      continue;
+    }
+    const { start, count } = part;
     for (let counted = 0, digits = `${start}`.length; counted < count; digits++) {
       const fitting = count === 1 ? 1 : Math.min(count, Number(10n ** BigInt(digits) - start));
       length += (fitting - counted) * (digits + 1);

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type IdRange, MAX_ID } from '../../core/ranges.js';
+import { type IdRange, type Ids, idsOf, MAX_ID } from '../../core/ranges.js';
 import { IdService } from '../../core/stubs.js';
 import { encodeId, encodeIds } from '../../server/grpc/id-codec.js';
+import { encodeUuids } from '../../server/grpc/uuid-codec.js';
 import { decimalLines } from '../../server/ids/decimal-lines.js';
 
 const SEEDED = { seed: 1, numRuns: 400 };
@@ -25,10 +26,11 @@ const range = fc
     const start = near > before ? near - before : 0n;
     return { start: start + BigInt(count) > MAX_ID ? MAX_ID - BigInt(count - 1) : start, count };
   });
-const ranges = fc.array(range, { minLength: 1, maxLength: 5 });
+const list = fc.array(range, { minLength: 1, maxLength: 3 }).map((ranges) => idsOf(ranges).reverse());
+const ranges = fc.array(fc.oneof(range, list), { minLength: 1, maxLength: 5 });
 
-function decimalsOf(ranges: IdRange[]): string[] {
-  return ranges.flatMap(({ start, count }) => Array.from({ length: count }, (_, n) => String(start + BigInt(n))));
+function decimalsOf(parts: Ids[]): string[] {
+  return Array.from(idsOf(parts), String);
 }
 
 test('decimal lines are what a bigint prints', () => {
@@ -75,4 +77,14 @@ test.each([
 ])('a batch of $count has the bytes that the generated encoder writes', (range) => {
   const expected = IdService.service.NextIds.responseSerialize({ ids: decimalsOf([range]) });
   expect(encodeIds([range]).equals(expected)).toBe(true);
+});
+
+test('UUIDs have the bytes that the generated encoder writes', () => {
+  fc.assert(
+    fc.property(fc.array(fc.uuid(), { minLength: 1 }), (uuids) => {
+      const expected = IdService.service.NextUuids.responseSerialize({ uuids });
+      expect(encodeUuids(Buffer.from(`${uuids.join('\n')}\n`)).equals(expected)).toBe(true);
+    }),
+    SEEDED,
+  );
 });

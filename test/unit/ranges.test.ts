@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { countOf, type IdRange, idsOf, lastOf, MAX_ID, RangeQueue } from '../../core/ranges.js';
+import { countOf, type IdRange, idsOf, lastOf, MAX_ID, RangeQueue, slicesOf } from '../../core/ranges.js';
 
 const boundary = fc.constantFrom(100n, 2n ** 32n, 2n ** 53n, MAX_ID - 40n);
 const range = fc
@@ -40,5 +40,23 @@ test('a queue gives each ID once and in order, however it is cut', () => {
       expect(spelledOut(taken)).toEqual(spelledOut(all));
     }),
     { seed: 2 },
+  );
+});
+
+test('slices of ranges and lists are full but for the last, and hold each ID once and in order', () => {
+  const parts = fc.array(
+    fc.oneof(
+      range,
+      ranges.map((all) => idsOf(all)),
+    ),
+  );
+  fc.assert(
+    fc.property(parts, fc.integer({ min: 1, max: 30 }), (all, size) => {
+      const slices = [...slicesOf(all, size)];
+      expect(slices.map(countOf).slice(0, -1)).toEqual(slices.slice(1).map(() => size));
+      expect(slices).toHaveLength(Math.ceil(countOf(all) / size));
+      expect(idsOf(slices.flat())).toEqual(idsOf(all));
+    }),
+    { seed: 3 },
   );
 });

@@ -46,3 +46,13 @@ test('a small caller does not wait for a batch of 100,000', async () => {
   await clock.advance();
   expect(new Set(idsOf(await large)).size).toBe(100_000);
 });
+
+test('a batch whose caller has left does not hold up the next', async () => {
+  const { clock, allocator } = setUp();
+  const controller = new AbortController();
+  const abandoned = allocator.take(100_000, { signal: controller.signal }).catch(({ code }) => code);
+  const next = allocator.take(2_000, {});
+  controller.abort();
+  await clock.advance();
+  expect([await abandoned, countOf(await next)]).toEqual(['CANCELLED', 2_000]);
+});

@@ -168,5 +168,5 @@ test.each([4, 7])(
 
 test('version 7 holds the time at which it was made', () => {
   setClock(RFC_TIME);
-  expect(decodeUuid(new RandomBasedUuids().v7(1)[0]).time).toBe(RFC_TIME);
+  expect(decodeUuid(new RandomBasedUuids().v7(1).toString()).time).toBe(RFC_TIME);
 });

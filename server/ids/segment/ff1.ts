@@ -1,4 +1,5 @@
 import { type Cipher, createCipheriv } from 'node:crypto';
+import { MessageChannel } from 'node:worker_threads';
 
 /** Four digits reach 2^63 within FF1's largest radix, and overshoot any allowed domain by less than 14%. */
 export const DIGITS = 4;
@@ -33,6 +34,7 @@ export class Ff1 {
       this.mix(round, low, high, 1, blocks);
       this.mix(round + 1, high, low, 1, blocks);
     }
+    release(blocks);
   }
 
   decrypt(high: Uint32Array, low: Uint32Array): void {
@@ -41,10 +43,11 @@ export class Ff1 {
       this.mix(round + 1, high, low, -1, blocks);
       this.mix(round, low, high, -1, blocks);
     }
+    release(blocks);
   }
 
   private blocksFor(count: number): DataView {
-    return viewOf(Buffer.allocUnsafe(count * BLOCK_BYTES).fill(this.afterP));
+    return viewOf(Buffer.allocUnsafeSlow(count * BLOCK_BYTES).fill(this.afterP));
   }
 
   /** One round: adds to each half of `to`, or takes from it, the y of the same half of `from`. */
@@ -65,7 +68,19 @@ export class Ff1 {
       const y = upper * 2 ** 16 + macs.getUint16(block + 6);
       to[at] = remainder((to[at] as number) + sign * y, modulus);
     }
+    release(macs);
   }
+}
+
+const { port1: nowhere } = new MessageChannel();
+nowhere.close();
+
+/**
+ * Frees AES blocks at once, by transferring it to a closed port. Left to the garbage collector, they cause
+ * a full collection for every 100,000 IDs, which stalls every caller.
+ */
+function release({ buffer }: DataView): void {
+  nowhere.postMessage(null, [buffer as ArrayBuffer]);
 }
 
 /** Never negative, exact below 2^52, and several times as fast as `%` on numbers beyond 32 bits. */

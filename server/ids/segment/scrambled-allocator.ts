@@ -1,10 +1,10 @@
 import { type Clock, sleep } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
-import { countOf, type IdRange, RangeQueue } from '../../../core/ranges.js';
+import { countOf, type IdRange, slicesOf } from '../../../core/ranges.js';
 import { MAX_BATCH } from '../../../core/requests.js';
-import type { WaitOptions } from '../../../core/waiters.js';
-import type { LeaseOptions } from '../allocator.js';
+import { cancelled, type WaitOptions } from '../../../core/waiters.js';
 import type { KeyAllocator } from './active-key.js';
+import type { BufferedAllocator } from './buffered-allocator.js';
 import type { Permutation } from './permutation.js';
 
 /** About a fifth of a millisecond of work. */
@@ -26,13 +26,14 @@ export class Slicer {
     throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_QUEUED_BATCHES} batches of scrambled IDs are already queued`);
   }
 
-  map<Id>(values: IdRange[], scramble: (slice: IdRange[]) => Id[]): Promise<Id[]> {
+  map(values: IdRange[], scramble: (slice: IdRange[]) => IdRange[], { signal }: WaitOptions): Promise<IdRange[]> {
     this.queued++;
-    const run = async (): Promise<Id[]> => {
-      const ids: Id[] = [];
-      for (const queue = new RangeQueue(values); queue.left > 0; ) {
+    const run = async (): Promise<IdRange[]> => {
+      const ids: IdRange[] = [];
+      for (const slice of slicesOf(values, SLICE)) {
+        if (signal?.aborted) throw cancelled(signal);
         await sleep(this.clock, 0);
-        ids.push(...scramble(queue.take(SLICE)));
+        ids.push(...scramble(slice));
       }
       return ids;
     };
@@ -52,7 +53,7 @@ export class ScrambledAllocator implements KeyAllocator {
   private foreseen: { start: bigint; ids: BigInt64Array } = { start: 0n, ids: new BigInt64Array(0) };
 
   constructor(
-    private readonly counter: KeyAllocator,
+    private readonly counter: BufferedAllocator,
     private readonly permutation: Permutation,
     private readonly slicer: Slicer,
   ) {}
@@ -67,12 +68,12 @@ export class ScrambledAllocator implements KeyAllocator {
   }
 
   take(count: number, options: WaitOptions): Promise<IdRange[]> {
-    return this.scrambleInSlices(count, () => this.counter.take(count, options));
+    return this.scrambleInSlices(count, options, () => this.counter.take(count, options));
   }
 
-  lease(most: number, options: LeaseOptions): Promise<IdRange[]> {
+  lease(most: number, options: WaitOptions): Promise<IdRange[]> {
     const count = Math.min(most, MAX_BATCH);
-    return this.scrambleInSlices(count, () => this.counter.lease(count, options));
+    return this.scrambleInSlices(count, options, () => this.counter.lease(count, options));
   }
 
   warm(): Promise<unknown> {
@@ -87,10 +88,15 @@ export class ScrambledAllocator implements KeyAllocator {
     this.counter.close(error);
   }
 
-  private async scrambleInSlices(most: number, takeValues: () => Promise<IdRange[]>): Promise<IdRange[]> {
+  private async scrambleInSlices(
+    most: number,
+    options: WaitOptions,
+    takeValues: () => Promise<IdRange[]>,
+  ): Promise<IdRange[]> {
     if (most > SLICE) this.slicer.checkRoom();
     const values = await takeValues();
-    return countOf(values) > SLICE ? this.slicer.map(values, (slice) => this.scramble(slice)) : this.scramble(values);
+    if (countOf(values) <= SLICE) return this.scramble(values);
+    return this.slicer.map(values, (slice) => this.scramble(slice), options);
   }
 
   private scramble(values: IdRange[]): IdRange[] {

@@ -34,24 +34,29 @@ export interface UuidRequest {
   readonly localId: number;
 }
 
-/** Makes this many UUIDs. */
-type MakeUuids = (count: number) => string[];
+/** Makes this many UUIDs, one on each line. */
+type MakeUuids = (count: number) => Buffer;
 
 const randomBased = new RandomBasedUuids();
 const withRandomNode = new TimeBasedUuids();
 let withRealMac: Promise<TimeBasedUuids> | undefined;
 
 export async function nextUuids(request: UuidRequest): Promise<string[]> {
+  return (await nextUuidLines(request)).toString('latin1').trimEnd().split('\n');
+}
+
+/** Each UUID followed by a line feed. Thousands of strings would cost more than the UUIDs do. */
+export async function nextUuidLines(request: UuidRequest): Promise<Buffer> {
   const count = request.count === 0 ? 1 : request.count;
   checkCount(count, MAX_UUIDS);
   checkFieldsFitVersion(request);
   const generate = await generatorFor(request);
-  const uuids: string[] = [];
-  while (uuids.length < count) {
-    if (uuids.length > 0) await setImmediate();
-    uuids.push(...generate(Math.min(count - uuids.length, UUIDS_PER_SLICE)));
+  const slices: Buffer[] = [];
+  for (let made = 0; made < count; made += UUIDS_PER_SLICE) {
+    if (made > 0) await setImmediate();
+    slices.push(generate(Math.min(count - made, UUIDS_PER_SLICE)));
   }
-  return uuids;
+  return Buffer.concat(slices);
 }
 
 function checkFieldsFitVersion({ version, count, namespace, name, realMac, domain, localId }: UuidRequest): void {
@@ -87,7 +92,7 @@ async function generatorFor(request: UuidRequest): Promise<MakeUuids> {
 }
 
 function oneByOne(next: () => string): MakeUuids {
-  return (count) => Array.from({ length: count }, () => next());
+  return (count) => Buffer.from(Array.from({ length: count }, () => `${next()}\n`).join(''), 'latin1');
 }
 
 function realMacSource(): Promise<TimeBasedUuids> {

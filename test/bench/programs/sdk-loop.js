@@ -85,6 +85,8 @@ const spell = {
   bareAsync: awaitedSpellOf(() => bareBigint.nextAsync(), SPELL),
   tryNextNumber: spellOf(() => source.tryNextNumber()),
   tryNext: spellOf(() => source.tryNext()),
+  tryNextString: spellOf(() => source.tryNextString()),
+  nextString: awaitedSpellOf(() => source.nextString(), SPELL),
   next: awaitedSpellOf(() => source.next(), SPELL),
   take: takeSpell,
   crowd: crowdSpell,

@@ -1,9 +1,11 @@
 import { startRedis } from '../../support/redis.js';
-import { inProcess, overGrpc, overHttp, throughSdk } from '../drivers.js';
-import type { Report } from '../report.js';
+import { inProcess, overGrpc, overHttp, type Target, throughSdk } from '../drivers.js';
+import type { Goal, Report } from '../report.js';
 import type { Rig } from '../rig.js';
 
 const KEYS = [{ appkey: 'plain' }, { appkey: 'strict', strict: true }, { appkey: 'scrambled', scramble: true }];
+
+const TWO_MILLION = [{ figure: 'rate', atLeast: 2_000_000 }] satisfies Goal[];
 
 export async function schemes(report: Report, rig: Rig): Promise<void> {
   const database = await rig.mariadb.createDatabase();
@@ -23,13 +25,9 @@ export async function schemes(report: Report, rig: Rig): Promise<void> {
   await report.compare(http('Strict on Redis, HTTP', redis, 'strict'));
   await report.compare(http('Strict on the embedded store, HTTP', embedded, 'strict'));
   await report.compare(http('Plain on Redis, HTTP', redis, 'plain'));
-  await report.compare(http('Scrambled, HTTP', mysql, 'scrambled'));
-  await report.compare(throughSdk('Scrambled, SDK', [mysql], 'crowd', 'scrambled', 64));
+  await scrambled(report, mysql);
 
-  for (const version of [1, 4, 7]) {
-    const load = { method: 'NextUuids', request: { version, count: 100 } } as const;
-    await report.compare(overGrpc(`UUID version ${version}, NextUuids of 100`, embedded, load));
-  }
+  await uuids(report, embedded);
   await report.compare(throughSdk('Snowflake with worker IDs in MySQL, SDK', [mysql], 'tryNext', '@snowflake'));
   for (const args of [
     ['--worker-id', '1000'],
@@ -39,5 +37,40 @@ export async function schemes(report: Report, rig: Rig): Promise<void> {
     await report.compare(
       throughSdk(`Snowflake with ${args.join(' ')}, SDK`, [await rig.server(args)], 'tryNext', '@snowflake'),
     );
+  }
+}
+
+export async function scrambled(report: Report, server: Target): Promise<void> {
+  const one = (name, key) => overHttp(name, server, { path: `/api/segment/get/${key}` });
+  await report.compare(one('Scrambled, HTTP', 'scrambled'), one('a plain key', 'plain'), [
+    { ratioOf: 'rate', atLeast: 0.9 },
+  ]);
+  for (const way of ['tryNext', 'tryNextString']) {
+    await report.compare(throughSdk(`Scrambled, SDK ${way}`, [server], way, 'scrambled'), undefined, TWO_MILLION);
+  }
+  for (const count of [1_000, 100_000]) {
+    const http = { path: `/api/segment/get/scrambled?count=${count}`, idsPerReply: count, connections: 4 };
+    await report.compare(overHttp(`Scrambled, HTTP batches of ${count}`, server, http), undefined, TWO_MILLION);
+  }
+  const alone = overHttp('alone', server, { path: '/api/segment/get/plain', connections: 4 });
+  const large = overHttp('large', server, { path: '/api/segment/get/scrambled?count=100000', connections: 1 });
+  const measure = async (seconds, warmUp) =>
+    (await Promise.all([alone.measure(seconds, warmUp), large.measure(seconds, warmUp)]))[0];
+  await report.compare({ name: 'HTTP, one ID, beside scrambled batches of 100,000', measure }, alone, [
+    { ratioOf: 'p99' },
+  ]);
+  for (const count of [1_000, 10_000]) {
+    const grpc = { method: 'NextIds', request: { appkey: 'scrambled', count } } as const;
+    await report.compare(overGrpc(`Scrambled, NextIds of ${count}`, server, grpc), undefined, TWO_MILLION);
+  }
+}
+
+export async function uuids(report: Report, server: Target): Promise<void> {
+  for (const version of [1, 4, 7]) {
+    for (const count of [100, 5_000]) {
+      const load = { method: 'NextUuids', request: { version, count } } as const;
+      const goals = version > 1 && count > 100 ? TWO_MILLION : undefined;
+      await report.compare(overGrpc(`UUID version ${version}, NextUuids of ${count}`, server, load), undefined, goals);
+    }
   }
 }
