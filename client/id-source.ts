@@ -127,7 +127,7 @@ export class IdSource {
     if (options !== undefined) checkWaitOptions(options);
     const ready = this.tryNext();
     if (ready !== undefined) return ready;
-    const [{ start, list }] = (await this.supply.take(1, options)) as [LeasedRange];
+    const { start, list } = (await this.supply.take(1, options))[0] as LeasedRange;
     return list?.ids[Number(start)] ?? start;
   }
 

@@ -25,11 +25,44 @@ export interface Waiter<Ask, Answer> {
   reject(error: LeafmintError): void;
 }
 
+/** One timer for the calls that began within a millisecond and have the same timeout. */
+interface Deadline {
+  readonly timeoutMs: number;
+  readonly sinceMs: number;
+  readonly calls: { reject(error: LeafmintError): void }[];
+  waiting: number;
+  cancel(): void;
+}
+
+/** A class, since closures for each of thousands of calls keep the garbage collector busy. */
+class Call<Ask, Answer> implements Waiter<Ask, Answer> {
+  deadline: Deadline | undefined;
+
+  constructor(
+    readonly ask: Ask,
+    readonly signal: Cancellation | undefined,
+    private readonly leave: (call: Call<Ask, Answer>) => void,
+    private readonly succeed: (answer: Answer) => void,
+    private readonly fail: (error: LeafmintError) => void,
+  ) {}
+
+  resolve(answer: Answer): void {
+    this.leave(this);
+    this.succeed(answer);
+  }
+
+  reject(error: LeafmintError): void {
+    this.leave(this);
+    this.fail(error);
+  }
+}
+
 /** A bounded queue of calls, oldest first, that each leave when they time out or are cancelled. */
 export class Waiters<Ask, Answer> {
   private readonly queue = new Set<Waiter<Ask, Answer>>();
   /** Calls that share a signal share one listener, since Node warns past ten and adds each in linear time. */
   private readonly watches = new Map<Cancellation, { waiters: Set<Waiter<Ask, Answer>>; onAbort: () => void }>();
+  private latestDeadline: Deadline | undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -59,35 +92,44 @@ export class Waiters<Ask, Answer> {
         throw new LeafmintError('RESOURCE_EXHAUSTED', `${this.limit} calls are already waiting for IDs`);
       }
       if (timeoutMs === 0) throw this.timedOut(timeoutMs);
-      const leave = (): void => {
-        this.queue.delete(waiter);
-        cancelTimer?.();
-        if (signal) this.unwatch(signal, waiter);
-        if (this.queue.size === 0) this.onEmpty?.();
-      };
-      const waiter: Waiter<Ask, Answer> = {
-        ask,
-        resolve(answer) {
-          leave();
-          resolve(answer);
-        },
-        reject(error) {
-          leave();
-          reject(error);
-        },
-      };
+      const call = new Call(ask, signal, this.leave, resolve, reject);
       // Node would fire a longer timer at once.
-      const timed = timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS;
-      const cancelTimer = timed
-        ? this.clock.after(timeoutMs, () => waiter.reject(this.timedOut(timeoutMs)))
-        : undefined;
-      if (signal) this.watch(signal, waiter);
-      this.queue.add(waiter);
+      if (timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS) {
+        call.deadline = this.deadlineIn(timeoutMs);
+        call.deadline.calls.push(call);
+        call.deadline.waiting++;
+      }
+      if (signal) this.watch(signal, call);
+      this.queue.add(call);
     });
   }
 
   rejectAll(error: LeafmintError): void {
     for (const waiter of this.queue) waiter.reject(error);
+  }
+
+  private readonly leave = (call: Call<Ask, Answer>): void => {
+    if (!this.queue.delete(call)) return;
+    const { deadline, signal } = call;
+    if (deadline && --deadline.waiting === 0) {
+      deadline.cancel();
+      if (deadline === this.latestDeadline) this.latestDeadline = undefined;
+    }
+    if (signal) this.unwatch(signal, call);
+    if (this.queue.size === 0) this.onEmpty?.();
+  };
+
+  private deadlineIn(timeoutMs: number): Deadline {
+    const sinceMs = this.clock.monotonicMs();
+    const latest = this.latestDeadline;
+    if (latest?.timeoutMs === timeoutMs && sinceMs - latest.sinceMs < 1) return latest;
+    const calls: Deadline['calls'] = [];
+    const cancel = this.clock.after(timeoutMs, () => {
+      const error = this.timedOut(timeoutMs);
+      for (const call of calls) call.reject(error);
+    });
+    this.latestDeadline = { timeoutMs, sinceMs, calls, waiting: 0, cancel };
+    return this.latestDeadline;
   }
 
   private timedOut(timeoutMs: number): LeafmintError {

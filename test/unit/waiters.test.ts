@@ -52,3 +52,21 @@ test('an endless timeout sets no timer', () => {
   void new Waiters<void, void>(clock, 1).wait(undefined, { timeoutMs: Infinity });
   expect(clock.timers.size).toBe(0);
 });
+
+test('calls that begin together share a timer, and each still times out by its own limit', async () => {
+  const clock = new ManualClock();
+  const waiters = new Waiters<string, void>(clock, 10);
+  const wait = (ask: string, timeoutMs: number) => codeOf(waiters.wait(ask, { timeoutMs }));
+  for (const ask of ['served', 'first', 'second']) void wait(ask, 100);
+  expect(clock.timers.size).toBe(1);
+  const [served] = waiters;
+  served.resolve();
+  served.resolve();
+  waiters.oldest.resolve();
+  await clock.advance(5);
+  void wait('later', 100);
+  void wait('patient', 200);
+  const leftAfter = (ms: number) => clock.advance(ms).then(() => Array.from(waiters, ({ ask }) => ask));
+  expect(await leftAfter(95)).toEqual(['later', 'patient']);
+  expect(await leftAfter(5)).toEqual(['patient']);
+});
