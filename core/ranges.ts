@@ -17,6 +17,10 @@ export function lastOf(range: IdRange): bigint {
   return range.start + BigInt(range.count - 1);
 }
 
+export function greaterOf(a: bigint, b: bigint): bigint {
+  return a > b ? a : b;
+}
+
 export function countOf(parts: readonly Ids[]): number {
   let count = 0;
   for (const part of parts) count += sizeOf(part);

@@ -1,6 +1,6 @@
 -- Leafmint's tables, for MySQL 8 and MariaDB 10.6 or later.
--- A server creates those that are missing. Apply this file yourself, and it needs only SELECT, INSERT and UPDATE.
--- Never delete a row or lower a counter: IDs would repeat.
+-- `leafmint init` creates those that are missing. Apply this file yourself, and it needs only SELECT, INSERT and UPDATE.
+-- A database that is only a witness needs just the last table.
 
 -- One counter for each key. The row ('order', 1000, 0) gives the IDs 1 to 1000.
 CREATE TABLE IF NOT EXISTS `sequence` (
@@ -24,19 +24,8 @@ CREATE TABLE IF NOT EXISTS `leafmint_settings` (
   scramble_last   BIGINT
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
--- What all servers on this database must agree on, such as the format of these tables.
+-- Small named values: the fleet's record, Snowflake worker IDs, the details of keys and, in a witness, their marks.
 CREATE TABLE IF NOT EXISTS `leafmint_facts` (
   name  VARCHAR(191) NOT NULL PRIMARY KEY,
   value TEXT NOT NULL
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
-
--- Snowflake worker IDs, used with `--worker-id mysql`. Times are milliseconds since 1970.
-CREATE TABLE IF NOT EXISTS `leafmint_slots` (
-  id         INT NOT NULL PRIMARY KEY,
-  version    BIGINT NOT NULL DEFAULT 0 COMMENT 'Rises with every write',
-  holder     VARCHAR(255) NOT NULL DEFAULT '' COMMENT 'A random token of the holding process',
-  name       VARCHAR(1024) NOT NULL DEFAULT '' COMMENT 'The address of the last holder',
-  from_ms    BIGINT NOT NULL DEFAULT 0,
-  until_ms   BIGINT NOT NULL DEFAULT 0 COMMENT 'Every time before this may be in an ID already',
-  renewed_ms BIGINT NOT NULL DEFAULT 0
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -1,75 +1,82 @@
 import { randomUUID } from 'node:crypto';
-import { systemClock as clock } from '../../core/clock.js';
 import type { Mode } from '../../core/requests.js';
+import { fixedHome } from '../fleet/fixed-workers.js';
+import type { Fleet } from '../fleet/fleet.js';
+import { Keys } from '../fleet/keys.js';
+import { Mender } from '../fleet/mender.js';
+import type { FleetRecord } from '../fleet/record.js';
+import { fleetHome, type SlotHome, Workers } from '../fleet/workers.js';
 import { Allocators } from '../ids/allocators.js';
 import type { Report } from '../ids/events.js';
-import type { CounterStore } from '../ids/segment/counter-store.js';
-import type { Ledger } from '../ids/segment/ledger.js';
-import { LoneLedger } from '../ids/segment/lone-ledger.js';
 import { Segments } from '../ids/segment/segments.js';
-import { WitnessedLedger } from '../ids/segment/witnessed-ledger.js';
-import { FIXED_TERMS, Reservation, SHARED_TERMS } from '../ids/snowflake/reservation.js';
+import { Layout } from '../ids/snowflake/layout.js';
+import { Reservation } from '../ids/snowflake/reservation.js';
 import { Snowflake } from '../ids/snowflake/snowflake.js';
+import { FIXED_TERMS } from '../ids/snowflake/terms.js';
 import type { Access } from '../service/access.js';
 import { Service } from '../service/service.js';
-import type { Tree } from '../stores/zookeeper/tree.js';
-import { labelOf, type Stores } from './open-stores.js';
+import { fixedIdOf, lockWorker, openFixedWorker } from './fixed-worker.js';
 import type { StoreSettings } from './store-settings.js';
-import { workerGuard } from './worker-guard.js';
 
-export interface NodeParts {
+export interface ServerParts {
   settings: StoreSettings;
-  stores: Stores;
+  fleet: Fleet;
   access: Access;
   report: Report;
   onBug(cause: unknown): void;
 }
 
-/** Wires the allocators to the stores. Nothing runs until they are started. */
-export async function assemble({ settings, stores, access, report, onBug }: NodeParts): Promise<Service> {
-  const { primary, tree, workers } = stores;
-  return new Service({
-    allocators: new Allocators(await segmentsOn(stores, report), snowflakeOn(stores, settings, report)),
+/** Wires the allocators to the fleet's stores. Nothing runs until it is started. */
+export function assemble({ settings, fleet, access, report, onBug }: ServerParts): {
+  service: Service;
+  mender: Mender;
+} {
+  const [{ counters, label }, witness] = fleet.stores;
+  const keys = counters && new Keys(fleet, counters, report);
+  const both = witness ? `${label}, witnessed by ${witness.label}` : label;
+  const local = settings.wishes.workerSource === 'fixed';
+  const service = new Service({
+    allocators: new Allocators(keys && new Segments({ keys, clock: fleet.clock, report }), undefined),
     access,
-    layout: settings.layout,
     storeLabels: {
-      segment: primary && (tree ? `${primary.label}, witnessed by ${labelOf(tree)}` : primary.label),
-      snowflake: workers?.label,
+      segment: keys && both,
+      snowflake: settings.snowflake ? (local ? `the data directory ${settings.dataDir}` : both) : undefined,
     },
-    storeId: (mode) => storeIdOf(mode, stores, settings),
+    fleet: () => fleet.record,
+    storeId: (mode, record) => storeIdOf(mode, record, settings),
     onBug,
   });
+  return { service, mender: new Mender(fleet, keys, report) };
 }
 
-export async function ledgerOn(counters: CounterStore, tree: Tree | undefined, report: Report): Promise<Ledger> {
-  if (!tree) return new LoneLedger(counters, report);
-  const { ZooKeeperWitness } = await import('../stores/zookeeper/witness.js');
-  return new WitnessedLedger(counters, new ZooKeeperWitness(tree.nodes, () => tree.verify()), clock, report);
+/** Its layout is the fleet's, so it can only be made once the record has been read. */
+export async function assembleSnowflake(
+  { settings, fleet, report }: ServerParts,
+  record: FleetRecord,
+): Promise<Snowflake> {
+  const { clock } = fleet;
+  const layout = new Layout(record.layout);
+  layout.checkCovers(clock.wallMs());
+  const slots = new Workers(await homeOf(settings, fleet, record));
+  return new Snowflake(
+    layout,
+    record.datacenter,
+    new Reservation({ slots, holder: randomUUID(), clock, report }),
+    clock,
+  );
 }
 
-async function segmentsOn({ primary, fleet, tree }: Stores, report: Report): Promise<Segments | undefined> {
-  if (!primary) return undefined;
-  const { counters } = primary;
-  const checkFleet = async (): Promise<void> => {
-    await fleet?.check();
-    await tree?.verifyBinding();
-  };
-  return new Segments({ counters, ledger: await ledgerOn(counters, tree, report), checkFleet, clock, report });
+async function homeOf(settings: StoreSettings, fleet: Fleet, record: FleetRecord): Promise<SlotHome> {
+  const fixed = fixedIdOf(settings, record);
+  if (!fixed) return fleetHome(fleet, settings.wishes.workerRange);
+  await lockWorker(fixed.id, `${Layout.textOf(record.layout)} ${record.datacenter}`);
+  if (record.workerSource === 'stores') return fleetHome(fleet, { first: fixed.id, last: fixed.id }, FIXED_TERMS);
+  return fixedHome(fleet, await openFixedWorker(fixed.id, settings.dataDir));
 }
 
-function snowflakeOn(stores: Stores, settings: StoreSettings, report: Report): Snowflake | undefined {
-  if (!stores.workers || !settings.workers) return undefined;
-  const { slots } = stores.workers;
-  const { kind, range } = settings.workers;
-  const terms = kind === 'fixed' ? FIXED_TERMS : SHARED_TERMS;
-  const guard = workerGuard(stores, kind, slots);
-  const reservation = new Reservation({ ...guard, slots, range, terms, holder: randomUUID(), clock, report });
-  return new Snowflake(settings.layout, settings.datacenter, reservation, clock);
-}
-
-/** Names whatever keeps a mode's IDs apart between nodes. A witness does so even if the counter store starts afresh. */
-function storeIdOf(mode: Mode, { primary, tree }: Stores, { workers }: StoreSettings): string | undefined {
-  if (mode === 'snowflake' && workers?.kind === 'fixed') return 'fixed';
-  const inTree = mode === 'segment' ? tree !== undefined : workers?.kind === 'zookeeper';
-  return inTree ? tree?.lineage : primary?.id;
+/** Names whatever keeps a mode's IDs apart between servers. Clients that outlive an upgrade see no change in it. */
+function storeIdOf(mode: Mode, { id, format1 }: FleetRecord, { fixed }: StoreSettings): string {
+  if (mode === 'segment') return id;
+  if (fixed !== undefined) return 'fixed';
+  return (format1?.workers === 'mysql' && format1.storeId) || id;
 }

@@ -58,6 +58,7 @@ const LINES: Record<IdEvent['type'], [Level, string, 'sparingly'?]> = {
   refilled: ['debug', 'refilled', 'sparingly'],
   'refill-failed': ['warn', 'refill failed', 'sparingly'],
   'rollback-healed': ['warn', 'a counter went back, and the witness healed it', 'sparingly'],
+  'mend-failed': ['warn', 'cannot compare the stores', 'sparingly'],
   'key-halted': ['error', 'a counter went back, so its key is halted'],
   'store-lost': ['error', 'cannot reserve IDs'],
   'store-back': ['info', 'can reserve IDs again'],

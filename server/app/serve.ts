@@ -1,21 +1,22 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
+import { join } from '../fleet/founding.js';
 import { listenGrpc } from '../grpc/server.js';
 import { listenHttp } from '../http/server.js';
 import type { Segments } from '../ids/segment/segments.js';
 import { Access } from '../service/access.js';
 import type { Listener } from '../service/listener.js';
-import type { Service } from '../service/service.js';
 import { readAccessPolicy, readTls } from './access-settings.js';
-import { assemble } from './assemble.js';
-import { lockWorker } from './fixed-worker.js';
+import { assemble, type ServerParts } from './assemble.js';
 import { greet } from './greeting.js';
 import { Log } from './log.js';
-import { openStores } from './open-stores.js';
-import { shutDown, stopOnSignals } from './shutdown.js';
+import { checkWitnessNamed, openStores, serverWishes } from './open-stores.js';
+import { stopOnSignals } from './shutdown.js';
+import { startAllocators } from './start.js';
 import { readStoreSettings } from './store-settings.js';
 import { tuneV8 } from './tune-v8.js';
 
@@ -31,22 +32,21 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const log = new Log(flags.logLevel);
   // On a terminal SIGHUP means that it has closed, so there it still ends the server.
   if (!log.forPeople) process.on('SIGHUP', () => void reloadTokens(flags, access, log));
-  const fixed = settings.workers?.fixed;
-  if (fixed) await lockWorker(fixed.id, `${settings.layout} ${settings.datacenter}`);
+  checkWitnessNamed(settings, policy.loopback);
 
-  const stores = await openStores(settings);
-  await stores.fleet?.check();
-  const service = await assemble({
+  const fleet = join(await openStores(settings), serverWishes(settings), systemClock, policy.loopback);
+  const parts: ServerParts = {
     settings,
-    stores,
+    fleet,
     access,
     report: (event) => {
-      // A failure at the start is told once, by `startAllocators`.
-      if (started || event.type !== 'store-lost') log.event(event);
+      // A refusal at the start is told once, as the reason for ending.
+      if (started || event.type !== 'store-lost' || event.error.retryable) log.event(event);
       watching?.report(event);
     },
     onBug: (cause) => log.bug(cause),
-  });
+  };
+  const { service, mender } = assemble(parts);
   let started = false;
   const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(service);
   if (flags.warm.length > 0) service.allocators.segmentsOrFail();
@@ -56,43 +56,23 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const http = flags.http === 'off' ? undefined : { ...flags.http, ...shared };
   const httpListener = http && (await listenHttp(service, http, watching?.routes ?? {}));
   const listeners: Listener[] = httpListener ? [grpc, httpListener] : [grpc];
-  const node = { service, listeners, stores, log };
+  const node = { service, mender, listeners, stores: fleet.stores, log };
   stopOnSignals(node, flags.drainDelay);
 
-  try {
-    await startAllocators(service, `${hostname()}:${grpc.port}`, log);
-  } catch (error) {
-    await shutDown(node);
-    throw error;
-  }
+  const { ready } = await startAllocators(parts, node, `${hostname()}:${grpc.port}`);
   started = true;
-  if (fixed) log.write('warn', `worker ID ${fixed.id} is not coordinated: ${fixed.duty}`);
   if (!policy.loopback && !shared.tls && access.hasTokens)
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
 
-  const warming = warm(service.allocators.segments, flags.warm, log).then(() => service.enter('serving'));
+  const warming = ready
+    .then(() => warm(service.allocators.segments, flags.warm, log))
+    .then(() => service.enter('serving'));
   await Promise.race([warming, sleep(WARM_RETRY_MS)]);
   greet(log, service, {
     grpc: addressOf({ ...flags.listen, port: grpc.port }),
     http:
       http && httpListener && `${shared.tls ? 'https' : 'http'}://${addressOf({ ...http, port: httpListener.port })}`,
   });
-}
-
-/** A store that is away is waited for in the background. One that refuses this node ends it. */
-async function startAllocators(
-  { allocators: { segments, snowflake } }: Service,
-  name: string,
-  log: Log,
-): Promise<void> {
-  await Promise.all([segments?.start(), snowflake?.reservation.start(name)]);
-  const failures = { segment: segments?.health.failure, snowflake: snowflake?.reservation.health.failure };
-  const refusal = Object.values(failures).find((failure) => failure && !failure.retryable);
-  if (refusal) throw refusal;
-  for (const mode of ['segment', 'snowflake'] as const) {
-    const error = failures[mode];
-    if (error) log.event({ type: 'store-lost', mode, error });
-  }
 }
 
 /** A key that cannot be served at all is passed over: it may be waiting to be created through this very node. */

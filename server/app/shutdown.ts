@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LeafmintError } from '../../core/errors.js';
+import type { Mender } from '../fleet/mender.js';
+import type { Stores } from '../fleet/store.js';
 import type { Listener } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import type { Log } from './log.js';
-import type { Stores } from './open-stores.js';
+import { closeStores } from './open-stores.js';
 
 /** An open health watch would hold a drain for ever. */
 const DRAIN_MS = 2_000;
@@ -12,6 +14,7 @@ const FLUSH_MS = 100;
 
 export interface RunningNode {
   service: Service;
+  mender: Mender;
   listeners: Listener[];
   stores: Stores;
   log: Log;
@@ -43,8 +46,9 @@ export function stopOnSignals(node: RunningNode, drainDelayMs: number): void {
 }
 
 /** Finishes the calls under way, gives the worker ID back and closes the stores, each within its own time. */
-export async function shutDown({ service, listeners, stores, log }: RunningNode): Promise<void> {
+export async function shutDown({ service, mender, listeners, stores, log }: RunningNode): Promise<void> {
   service.enter('draining');
+  mender.stop();
   const drained = Promise.all(listeners.map((listener) => listener.drain()));
   await Promise.race([drained, sleep(DRAIN_MS)]);
 
@@ -54,5 +58,5 @@ export async function shutDown({ service, listeners, stores, log }: RunningNode)
   await Promise.race([drained, sleep(FLUSH_MS)]);
   for (const listener of listeners) listener.close();
   await Promise.race([released, sleep(RELEASE_MS)]);
-  await stores.close();
+  await closeStores(stores);
 }

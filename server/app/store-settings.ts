@@ -1,110 +1,149 @@
-import { resolve } from 'node:path';
+import { createHash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import envPaths from 'env-paths';
 import { LeafmintError } from '../../core/errors.js';
 import { nonEmpty, readFileOf, readSecret } from '../cli/secrets.js';
-import type { StoreFlags } from '../cli/store-flags.js';
-import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
-import { Layout, PRESETS } from '../ids/snowflake/layout.js';
-import { parseAddress, type ZooKeeperAddress } from '../stores/zookeeper/address.js';
-import { type FixedWorker, fixedWorker } from './fixed-worker.js';
+import { flagOf, type StoreFlags } from '../cli/store-flags.js';
+import type { Wishes } from '../fleet/record.js';
+import { PRESETS } from '../ids/snowflake/layout.js';
+import { directoryOf, realPathOf } from '../stores/embedded/directory.js';
+import { embedded } from '../stores/embedded/kind.js';
+import type { StoreAddress, StoreKind } from '../stores/kind.js';
+import { kindOf, STORE_KINDS } from '../stores/kinds.js';
 
-export type CounterSettings =
-  { kind: 'embedded' } | { kind: 'mysql'; url: string; tlsCa: string | undefined } | { kind: 'redis'; url: string };
+const PATHS = envPaths('leafmint', { suffix: '' });
+/** On Linux this is ~/.local/state. Other systems have no such place, and clean their logs away. */
+const STATE_DIR = process.platform === 'linux' ? PATHS.log : PATHS.config;
 
-export interface WorkerSettings {
-  kind: 'embedded' | 'zookeeper' | 'mysql' | 'fixed';
-  range: WorkerRange;
-  fixed?: FixedWorker;
+/** Where a worker ID comes from that no store hands out. */
+export type FixedSource = number | 'hostname' | 'ip' | 'mac';
+
+export interface StoreChoice {
+  readonly kind: StoreKind;
+  readonly address: StoreAddress;
 }
 
 /** The store flags, read and checked against each other. */
 export interface StoreSettings {
   dataDir: string;
-  /** Absent when segments are off. */
-  counters: CounterSettings | undefined;
-  zookeeper: { address: ZooKeeperAddress; auth: string | undefined } | undefined;
-  /** Absent when Snowflake is off. */
-  workers: WorkerSettings | undefined;
-  layout: Layout;
-  datacenter: number;
+  first: StoreChoice;
+  witness: StoreChoice | undefined;
+  /** No flag names the witness or does without one, so it is a file of this host. */
+  witnessByDefault: boolean;
+  /** Whether a server with these flags issues Snowflake IDs. */
+  snowflake: boolean;
+  fixed: FixedSource | undefined;
+  wishes: Wishes;
 }
 
 export function readStoreSettings(flags: StoreFlags): StoreSettings {
-  const zookeeper = readZooKeeper(flags);
+  const dataDir = resolve(nonEmpty('--data-dir', flags.dataDir) ?? PATHS.data);
+  const named = STORE_KINDS.flatMap((kind) => readOwnFlag(flags, kind) ?? []);
+  const [counters, rival] = named.filter(({ kind }) => kind.holdsCounters);
+  if (rival) throw invalid(`give --${counters?.kind.name} or --${rival.kind.name}, not both`);
+  const others = named.filter(({ kind }) => !kind.holdsCounters);
+  const witnessFlag = readStoreUrl(flags, 'witness');
+  if (counters && others[0] && witnessFlag) throw invalid(`give --${others[0].kind.name} or --witness, not both`);
+
   // The embedded store never stands in for a shared one: two hosts would then repeat each other.
-  const counters = readSharedCounters(flags) ?? (zookeeper ? undefined : { kind: 'embedded' as const });
-  const layout = readLayout(flags);
+  const [first = fileIn(dataDir), second] = counters ? [counters, ...others] : others;
+  const witnessByDefault = first.kind.holdsCounters && !second && !witnessFlag;
+  const witness =
+    witnessFlag === 'none'
+      ? undefined
+      : (witnessFlag ?? second ?? (witnessByDefault ? defaultWitness(first, dataDir) : undefined));
+  const stores = witness ? [first, witness] : [first];
+  for (const { name } of STORE_KINDS) {
+    if (
+      readAuth(flags, name) &&
+      !stores.some(({ kind }) => kind.name === name) &&
+      !flags.toWitness &&
+      !flags.toWitnessFile
+    ) {
+      throw invalid(`--${name}-auth needs --${name}`);
+    }
+  }
+
+  const { workerId } = flags;
+  const fromStore = STORE_KINDS.find(({ name }) => name === workerId);
+  if (fromStore && !stores.some(({ kind }) => kind === fromStore))
+    throw invalid(`--worker-id ${workerId} needs --${workerId}`);
+  const fixed = fromStore || workerId === 'stores' ? undefined : (workerId as FixedSource | undefined);
+  if (fixed !== undefined && !first.kind.holdsCounters) {
+    throw invalid(`with a fixed --worker-id and no counter store, --${first.kind.name} has no use`);
+  }
+  // The embedded store reserves a fixed worker ID's time like any other's.
+  const source = fixed !== undefined && first.kind !== embedded ? 'fixed' : 'stores';
   return {
-    dataDir: resolve(nonEmpty('--data-dir', flags.dataDir) ?? envPaths('leafmint', { suffix: '' }).data),
-    counters,
-    zookeeper,
-    workers: readWorkers(flags, layout, counters?.kind, zookeeper !== undefined),
-    layout,
-    datacenter: readDatacenter(flags, layout),
+    dataDir,
+    first,
+    witness,
+    witnessByDefault,
+    snowflake: workerId !== undefined || witness !== undefined || first.kind === embedded || !first.kind.holdsCounters,
+    fixed,
+    wishes: {
+      ...layoutWishes(flags),
+      workerRange: flags.workerRange,
+      workerSource: workerId === undefined ? undefined : source,
+    },
   };
 }
 
-function readSharedCounters(flags: StoreFlags): CounterSettings | undefined {
-  const mysql = readSecret('mysql', flags.mysql, flags.mysqlFile);
-  const redis = readSecret('redis', flags.redis, flags.redisFile);
-  if (mysql && redis) throw invalid('give --mysql or --redis, not both');
-  if (mysql) return { kind: 'mysql', url: mysql, tlsCa: readFileOf('mysql-tls-ca', flags.mysqlTlsCa) };
-  if (flags.mysqlTlsCa !== undefined) throw invalid('--mysql-tls-ca needs --mysql');
-  return redis ? { kind: 'redis', url: redis } : undefined;
+/** The witness of a store that no flag gives one. For the embedded store it lies outside that store's directory. */
+export function defaultWitness({ kind, address }: StoreChoice, dataDir: string): StoreChoice {
+  if (kind !== embedded) return fileIn(dataDir);
+  const hash = createHash('sha256')
+    .update(realPathOf(directoryOf(address.url)))
+    .digest('hex');
+  return fileIn(join(STATE_DIR, 'witnesses', hash.slice(0, 16)));
 }
 
-function readZooKeeper(flags: StoreFlags): StoreSettings['zookeeper'] {
-  const address = nonEmpty('--zookeeper', flags.zookeeper);
-  const auth = readSecret('zookeeper-auth', flags.zookeeperAuth, flags.zookeeperAuthFile);
-  if (auth && !address) throw invalid('--zookeeper-auth needs --zookeeper');
-  if (auth && !/^[^:]+:.+$/.test(auth)) throw invalid('--zookeeper-auth must be user:password');
-  return address ? { address: parseAddress(address), auth } : undefined;
+export function fileIn(directory: string): StoreChoice {
+  return { kind: embedded, address: { url: pathToFileURL(directory).href } };
 }
 
-function readLayout({ layout, epoch, timeUnit, bits, datacenterBits = 0 }: StoreFlags): Layout {
-  const preset = PRESETS[layout];
-  const spec = {
-    ...preset,
-    ...bits,
-    datacenterBits,
-    epochMs: epoch ?? preset.epochMs,
-    tickMs: timeUnit ?? preset.tickMs,
-  };
-  if (spec.epochMs > Date.now()) throw invalid("the layout's epoch is later than this host's clock");
-  return new Layout(spec);
+/** The store that `--NAME URL` or `--NAME-file` names, of whichever kind. */
+export function readStoreUrl(flags: StoreFlags, name: string): StoreChoice | 'none' | undefined {
+  const [url, tlsCa] = [readUrl(flags, name), readTlsCa(flags, name)];
+  if (url === undefined) return undefined;
+  if (url.toLowerCase() === 'none') return 'none';
+  const kind = kindOf(url, `--${name}`);
+  return { kind, address: { url, tlsCa, auth: readAuth(flags, kind.name) } };
 }
 
-function readDatacenter({ datacenter }: StoreFlags, layout: Layout): number {
-  if (layout.datacenters === 1) {
-    if (datacenter !== undefined) throw invalid('--datacenter needs --datacenter-bits, such as 3 for eight regions');
-    return 0;
-  }
-  if (datacenter !== undefined && datacenter < layout.datacenters) return datacenter;
-  throw invalid(`with these --datacenter-bits, --datacenter must be given, from 0 to ${layout.datacenters - 1}`);
+/** The files that the store flags read secrets from. */
+export function storeSecretFiles(flags: StoreFlags): (string | undefined)[] {
+  const names = ['witness', ...STORE_KINDS.flatMap(({ name }) => [name, `${name}-auth`])];
+  return names.map((name) => flagOf(flags, `${name}-file`));
 }
 
-function readWorkers(
-  { workerId, workerRange }: StoreFlags,
-  layout: Layout,
-  counters: CounterSettings['kind'] | undefined,
-  hasZooKeeper: boolean,
-): WorkerSettings | undefined {
-  const range = workerRange ?? { first: 0, last: layout.workers - 1 };
-  if (range.last >= layout.workers) throw invalid(`--worker-range must lie within 0-${layout.workers - 1}`);
-  if (workerId === 'zookeeper' && !hasZooKeeper) throw invalid('--worker-id zookeeper needs --zookeeper');
-  if (workerId === 'mysql' && counters !== 'mysql') throw invalid('--worker-id mysql needs --mysql');
-  if (workerId === 'zookeeper' || workerId === 'mysql') return { kind: workerId, range };
-  if (workerId === undefined) {
-    if (hasZooKeeper) return { kind: 'zookeeper', range };
-    return counters === 'embedded' ? { kind: 'embedded', range } : undefined;
-  }
+function readOwnFlag(flags: StoreFlags, kind: StoreKind): StoreChoice | undefined {
+  const [url, tlsCa] = [readUrl(flags, kind.name), readTlsCa(flags, kind.name)];
+  return url === undefined ? undefined : { kind, address: { url, tlsCa, auth: readAuth(flags, kind.name) } };
+}
 
-  if (hasZooKeeper && !counters) throw invalid('with a fixed --worker-id and no counter store, --zookeeper has no use');
-  const fixed = fixedWorker(workerId, layout.workers);
-  if (fixed.id < range.first || fixed.id > range.last) {
-    throw invalid(`--worker-id ${workerId} gives worker ${fixed.id}, which is outside ${range.first}-${range.last}`);
-  }
-  return { kind: 'fixed', range: { first: fixed.id, last: fixed.id }, fixed };
+function readUrl(flags: StoreFlags, name: string): string | undefined {
+  return readSecret(name, flagOf(flags, name), flagOf(flags, `${name}-file`));
+}
+
+function readTlsCa(flags: StoreFlags, name: string): string | undefined {
+  const file = flagOf(flags, `${name}-tls-ca`);
+  if (file !== undefined && readUrl(flags, name) === undefined) throw invalid(`--${name}-tls-ca needs --${name}`);
+  return readFileOf(`${name}-tls-ca`, file);
+}
+
+function readAuth(flags: StoreFlags, name: string): string | undefined {
+  const auth = readUrl(flags, `${name}-auth`);
+  if (auth && !/^[^:]+:.+$/.test(auth)) throw invalid(`--${name}-auth must be user:password`);
+  return auth;
+}
+
+/** Only what the flags say. */
+function layoutWishes({ layout, epoch, timeUnit, bits, datacenterBits, datacenter }: StoreFlags): Wishes {
+  const given = { ...(layout && PRESETS[layout]), ...bits, datacenterBits };
+  const fields = [...Object.entries(given), ['epochMs', epoch], ['tickMs', timeUnit]];
+  return { layout: Object.fromEntries(fields.filter(([, value]) => value !== undefined)), datacenter };
 }
 
 function invalid(message: string): LeafmintError {

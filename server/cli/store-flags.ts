@@ -1,28 +1,23 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
 import { PRESETS } from '../ids/snowflake/layout.js';
+import { STORE_KINDS } from '../stores/kinds.js';
 import { duration, envOption, oneOf, wholeNumber } from './arguments.js';
 import { addSecretFlag } from './secrets.js';
 
-const WORKER_SOURCES = ['zookeeper', 'mysql', 'hostname', 'ip', 'mac'] as const;
+const WORKER_SOURCES = ['stores', 'zookeeper', 'mysql', 'hostname', 'ip', 'mac'] as const;
 const MAX_WORKER = 2 ** 16 - 1;
 
 export type WorkerIdFlag = (typeof WORKER_SOURCES)[number] | number;
 
-/** The flags that say which stores a node uses, and how its Snowflake IDs are laid out. */
+/** The flags that say which stores a node uses, and how its Snowflake IDs are laid out. `flagOf` reads those of each store. */
 export interface StoreFlags {
   dataDir?: string;
-  mysql?: string;
-  mysqlFile?: string;
-  mysqlTlsCa?: string;
-  redis?: string;
-  redisFile?: string;
-  zookeeper?: string;
-  zookeeperAuth?: string;
-  zookeeperAuthFile?: string;
+  toWitness?: string;
+  toWitnessFile?: string;
   workerId?: WorkerIdFlag;
   workerRange?: WorkerRange;
-  layout: keyof typeof PRESETS;
+  layout?: keyof typeof PRESETS;
   epoch?: number;
   bits?: { timeBits: number; workerBits: number; sequenceBits: number };
   timeUnit?: number;
@@ -32,27 +27,45 @@ export interface StoreFlags {
 
 export function addStoreFlags(command: Command): Command {
   command.optionsGroup('Stores:');
-  command.addOption(envOption('--data-dir <dir>', "the embedded store (default: the user's data directory)"));
-  addSecretFlag(command, 'mysql', 'url', 'keep counters in MySQL: mysql://user:password@host:port/db');
-  command.addOption(envOption('--mysql-tls-ca <file>', 'reach MySQL over TLS, trusting this CA'));
-  addSecretFlag(command, 'redis', 'url', 'keep counters in Redis: redis://:password@host:port/0');
-  command.addOption(envOption('--zookeeper <hosts>', 'keep worker IDs and the witness in host:port,host:port/root'));
-  addSecretFlag(command, 'zookeeper-auth', 'user:password', "digest credentials, which also restrict Leafmint's nodes");
+  command.addOption(
+    envOption('--data-dir <dir>', "this host's files, such as the embedded store (default: the user's data directory)"),
+  );
+  for (const { name, flag } of STORE_KINDS) {
+    if (flag?.value === 'url') addUrlFlag(command, name, flag.help);
+    else if (flag) command.addOption(envOption(`--${name} <${flag.value}>`, flag.help));
+    if (flag?.authHelp) addSecretFlag(command, `${name}-auth`, 'user:password', flag.authHelp);
+  }
+  addUrlFlag(
+    command,
+    'witness',
+    "the second store: any store's URL, file:///dir, or none (default on loopback: a file)",
+  );
 
   const presets = Object.keys(PRESETS) as (keyof typeof PRESETS)[];
   const snowflake = [
     envOption('--worker-id <source>', `a number, or one of ${WORKER_SOURCES.join(', ')}`).argParser(workerId),
     envOption('--worker-range <first-last>', 'take only these worker IDs').argParser(workerRange),
-    envOption('--layout <preset>', presets.join(', ')).argParser(oneOf(presets)).default('default'),
+    envOption('--layout <preset>', presets.join(', ')).argParser(oneOf(presets)),
     envOption('--epoch <date>', "replace the preset's epoch: 2026-01-01, or milliseconds since 1970").argParser(epoch),
     envOption('--bits <time,worker,sequence>', "replace the preset's bit widths").argParser(bits),
     envOption('--time-unit <duration>', "replace the preset's time unit: 1ms to 1s").argParser(duration),
     envOption('--datacenter-bits <n>', 'the top bits of the worker field').argParser(wholeNumber(0, 16)),
     envOption('--datacenter <n>', "this region's number in those bits").argParser(wholeNumber(0, MAX_WORKER)),
   ];
-  command.optionsGroup('Snowflake:');
+  command.optionsGroup("Snowflake (what is left out follows the fleet's record):");
   for (const option of snowflake) command.addOption(option);
   return command;
+}
+
+/** Declares `--NAME`, `--NAME-file` and `--NAME-tls-ca`. */
+export function addUrlFlag(command: Command, name: string, description: string): void {
+  addSecretFlag(command, name, 'url', description);
+  command.addOption(envOption(`--${name}-tls-ca <file>`, 'reach it over TLS, trusting this CA'));
+}
+
+/** The value of `--NAME`. */
+export function flagOf(flags: StoreFlags, name: string): string | undefined {
+  return (flags as Record<string, string | undefined>)[new Option(`--${name}`).attributeName()];
 }
 
 function workerId(text: string): WorkerIdFlag {

@@ -1,50 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from '../../core/requests.js';
-import type { WorkerSettings } from '../app/store-settings.js';
-import type { CounterStore, KeyRecord } from '../ids/segment/counter-store.js';
-import { pagesOfKeys } from '../ids/segment/key-admin.js';
-import { ceilingOf, defectOf, floorOf, formOf, leftOf } from '../ids/segment/key-rules.js';
-import type { Mark, Witness } from '../ids/segment/witness.js';
+import { agreedKey, witnessedKey } from '../fleet/definition.js';
+import { FULLY, type KeyPairs } from '../fleet/key-pairs.js';
+import { SETTLE_MS } from '../fleet/mender.js';
+import { MAX_NAMES_PER_READ, partsOf } from '../fleet/registers.js';
+import type { SlotCopies } from '../fleet/slots.js';
+import type { KeyRecord } from '../ids/segment/key.js';
+import { ceilingOf, defectOf, floorOf, leftOf } from '../ids/segment/key-rules.js';
+import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
 import type { Layout } from '../ids/snowflake/layout.js';
-import type { SlotStore } from '../ids/snowflake/slot-store.js';
 import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 
 const LOW_SHARE = 0.1;
 const YEAR_MS = 365.25 * 86_400_000;
-const RAISE_MAX = 'run `leafmint keys update KEY --max N`; for a key shared with Leaf, repeat `leafmint import leaf`';
+const RAISE_MAX = 'run `leafmint keys update KEY --max N`; for an imported key, run `leafmint import` again instead';
 
 const TROUBLES = {
   defective: fail('stored wrongly', 'correct the stored value; `leafmint keys show KEY` has the rest'),
   halted: fail('halted, since the counter went back', 'run `leafmint keys advance KEY --to N`, past every ID in use'),
-  reformed: fail('witnessed with other scramble settings', 'restore the settings, or use another name'),
-  behind: warn('behind the witness, so the store has lost writes', 'the next fetch heals it; look for lost keys too'),
+  unequal: warn(
+    'not alike in both stores, so one has lost writes',
+    'a running server mends this: until then, restore neither store',
+  ),
   usedUp: fail('used up, but for the stock that servers hold', RAISE_MAX),
   low: warn('nearly used up', RAISE_MAX),
   missing: warn('named in --warm, but missing', 'run `leafmint keys create KEY`'),
 };
 type Trouble = keyof typeof TROUBLES;
 
-export async function checkKeys(
-  counters: CounterStore,
-  witness: Witness | undefined,
-  warm: string[],
-): Promise<Verdict[]> {
+export async function checkKeys(pairs: KeyPairs, warm: string[]): Promise<Verdict[]> {
   const troubled = new Map<Trouble, string[]>();
   const add = (trouble: Trouble, text: string): void => {
     if (!troubled.get(trouble)?.push(text)) troubled.set(trouble, [text]);
   };
   const missing = new Set(warm);
   let count = 0;
-  for await (const page of pagesOfKeys(counters)) {
-    const names = page.map(({ name }) => name);
-    const marks = new Map(await Promise.all(names.map(async (name) => [name, await witness?.read(name)] as const)));
-    // Read again after the marks: on a busy key, a mark is ahead of any earlier reading of its counter.
-    const fresh = new Map((witness ? await counters.read(names) : []).map((key) => [key.name, key]));
-    for (const key of page.map((listed) => fresh.get(listed.name) ?? listed)) {
-      const trouble = troubleOf(key, marks.get(key.name));
-      if (trouble) add(trouble, trouble === 'defective' ? `${quote(key.name)} (${defectOf(key)})` : quote(key.name));
-      missing.delete(key.name);
+  const unequal = new Map<string, bigint>();
+  for await (const page of pairs.pages()) {
+    for (const pair of page) {
+      const { name, row, mark } = pair;
+      const key = row ? agreedKey(row, mark) : witnessedKey(name, mark);
+      if (!key) continue;
+      const trouble = troubleOf(key);
+      if (trouble) add(trouble, trouble === 'defective' ? `${quote(name)} (${defectOf(key)})` : quote(name));
+      if (pairs.marks && pairs.needsMending(pair, FULLY)) unequal.set(name, FULLY(pair));
+      missing.delete(name);
+      count++;
     }
-    count += page.length;
+  }
+  if (unequal.size > 0) await sleep(SETTLE_MS);
+  for (const names of partsOf([...unequal.keys()], MAX_NAMES_PER_READ)) {
+    const still = (await pairs.read(names)).filter((pair) =>
+      pairs.needsMending(pair, ({ name }) => unequal.get(name) ?? 0n),
+    );
+    for (const { name } of still) add('unequal', quote(name));
   }
   for (const name of missing) add('missing', quote(name));
   const problems = [...troubled].map(([trouble, names]) => {
@@ -54,26 +63,22 @@ export async function checkKeys(
   return orOk(problems, `${count} checked`);
 }
 
-function troubleOf(key: KeyRecord, mark: Mark | undefined): Trouble | undefined {
+function troubleOf(key: KeyRecord): Trouble | undefined {
   if (defectOf(key)) return 'defective';
   if (key.halted) return 'halted';
-  if (mark && mark.form !== formOf(key)) return 'reformed';
-  if (mark && mark.value > key.assigned) return 'behind';
   if (key.disabled) return undefined;
   if (leftOf(key) === 0) return 'usedUp';
   return leftOf(key) < Number(ceilingOf(key) - floorOf(key)) * LOW_SHARE ? 'low' : undefined;
 }
 
-export async function checkWorkers(
-  slots: SlotStore,
-  { range: { first, last }, fixed }: WorkerSettings,
-): Promise<Verdict> {
-  if (fixed) return warn(`worker ID ${fixed.id} is not coordinated`, fixed.duty);
+export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange): Verdict {
   const nowMs = Date.now();
-  const held = (await slots.list()).filter(({ id, untilMs }) => id >= first && id <= last && untilMs > nowMs).length;
+  const held = slots.filter(
+    (slot) => slot.id >= first && slot.id <= last && slot.view('?', nowMs).untilMs > nowMs,
+  ).length;
   const size = last - first + 1;
   const message = `${size - held} of the worker IDs ${first}-${last} are free`;
-  const remedy = 'widen --worker-range, stop a server, or wait up to an hour for those of crashed servers';
+  const remedy = 'run `leafmint configure --worker-range`, stop a server, or wait for those of crashed servers';
   if (held === size) return fail(message, remedy);
   return size - held < size * LOW_SHARE ? warn(message, remedy) : ok(message);
 }

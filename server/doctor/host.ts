@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { constants, existsSync, statSync } from 'node:fs';
 import { readAccessPolicy, readTls } from '../app/access-settings.js';
+import { type StoreChoice, storeSecretFiles } from '../app/store-settings.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
 import { Access } from '../service/access.js';
 import { fail, ok, orOk, type Verdict, warn } from './findings.js';
@@ -9,25 +9,12 @@ import { fail, ok, orOk, type Verdict, warn } from './findings.js';
 const DAY_MS = 86_400_000;
 const RENEW_WITHIN_DAYS = 30;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
-/** By the numbers that Linux gives them. */
-const UNFIT_FILE_SYSTEMS = new Map([
-  [0x01021994, 'in memory (tmpfs)'],
-  [0x794c7630, "in a container's own layer (overlayfs)"],
-  [0x6969, 'on NFS, whose locks cannot be relied on'],
-]);
 
 export async function checkAccess(flags: ServeFlags): Promise<Verdict[]> {
   const policy = await readAccessPolicy(flags);
   const { anonymous, hasTokens } = new Access(policy);
   const exposed = !policy.loopback;
-  const secretFiles = [
-    flags.adminTokenFile,
-    flags.clientTokenFile,
-    flags.mysqlFile,
-    flags.redisFile,
-    flags.zookeeperAuthFile,
-    flags.tlsKey,
-  ];
+  const secretFiles = [flags.adminTokenFile, flags.clientTokenFile, ...storeSecretFiles(flags), flags.tlsKey];
   const problems = [
     exposed && hasTokens && !flags.tlsCert && warn('tokens travel in the clear', 'give --tls-cert and --tls-key'),
     !anonymous?.admin &&
@@ -44,10 +31,10 @@ function isWorldReadable(file: string): boolean {
   return existsSync(file) && (statSync(file).mode & constants.S_IROTH) !== 0;
 }
 
-/** `mysqlCa` is PEM text. */
-export function checkCertificates(flags: ServeFlags, mysqlCa: string | undefined): Verdict[] {
+export function checkCertificates(flags: ServeFlags, stores: readonly StoreChoice[]): Verdict[] {
   const tls = readTls(flags);
-  const files = { '--tls-cert': tls?.cert, '--tls-client-ca': tls?.clientCa, '--mysql-tls-ca': mysqlCa };
+  const storeCas = Object.fromEntries(stores.map(({ kind, address }) => [`the CA of ${kind.name}`, address.tlsCa]));
+  const files = { '--tls-cert': tls?.cert, '--tls-client-ca': tls?.clientCa, ...storeCas };
   return Object.entries(files).flatMap(([flag, text]) =>
     (text?.match(CERTIFICATE) ?? []).map((pem) => judgeCertificate(flag, pem)),
   );
@@ -65,20 +52,4 @@ function judgeCertificate(flag: string, pem: string): Verdict {
   } catch {
     return fail(`${flag} holds a damaged certificate`, 'copy the PEM file again');
   }
-}
-
-export function checkDataDir(dataDir: string): Verdict {
-  let nearest = dataDir;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
-  const remedy = 'give a --data-dir on a lasting local disk, which this user can write';
-  if (!statSync(nearest).isDirectory()) return fail(`${nearest} is not a directory`, remedy);
-  try {
-    accessSync(nearest, constants.W_OK | constants.X_OK);
-  } catch {
-    return fail(`this user cannot write in ${nearest}`, remedy);
-  }
-  const { type, bavail } = statfsSync(nearest);
-  if (bavail === 0) return fail(`the disk of ${dataDir} is full`, 'free some space');
-  const unfit = UNFIT_FILE_SYSTEMS.get(type);
-  return unfit ? warn(`${dataDir} is ${unfit}; if it is lost, IDs repeat`, remedy) : ok(`${dataDir} can be written`);
 }

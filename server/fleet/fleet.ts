@@ -1,100 +1,138 @@
+import type { Clock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
-import { TREE_FACT } from '../stores/names.js';
-import type { Facts } from '../stores/store.js';
+import { ReservationsLost } from '../ids/snowflake/worker-slots.js';
+import { holdBackOfFormat1, stampFormat } from './format-1.js';
+import { checkHazards, checkMembers, FORMAT, type Membership, membershipsOf, RECORD_REGISTER } from './membership.js';
+import { type FleetRecord, newestOf, refusal } from './record.js';
+import type { Store, Stores } from './store.js';
 
-/** A fixed worker ID counts as `embedded` when the counters are embedded too, since both then share one table. */
-export type WorkerSource = 'embedded' | 'zookeeper' | 'mysql' | 'fixed';
+/** A server reserves for at most this long after it last saw that its stores are the fleet's. */
+export const TRUST_MS = 5_000;
+/** Between the two writes of a slower reservation, both stores could have been restored, one after the other. */
+export const LONGEST_WRITE_MS = 15_000;
 
-const LAYOUT_FACT = 'layout';
-const SOURCE_FACT = 'worker_source';
-const FILE_FACT = 'file';
-const NOT_BEFORE_FACT = 'not_before_ms';
+export const NO_FLEET =
+  'these stores hold no fleet. Check the store flags and volumes; if the fleet is new, run `leafmint init` with them';
 
-const HOW_TO_CHANGE = 'a mixed fleet would repeat IDs. To change the fleet, see `leafmint reseed --help`';
-const COPIED =
-  'the embedded store was copied, moved or restored, and would repeat what the original has issued since: ' +
-  'see `leafmint reseed --help`';
-
-/** How a node is set up, as far as all nodes on one store must agree. */
-export interface Membership {
-  witnessed: boolean;
-  /** For the embedded store: what tells its file from a copy. */
-  file?: string | undefined;
-  /** Absent when Snowflake is off. */
-  snowflake: { layout: string; source: WorkerSource } | undefined;
-}
-
-/** What the nodes on one counter store have agreed on. The first node records it, and any that differs is refused. */
+/** A fleet as one process knows it: its record, and whether the stores that it was given still are that fleet's. */
 export class Fleet {
-  private notBeforeMs = 0;
-  private joined = false;
-  private refusal: LeafmintError | undefined;
+  /** The newest record seen, even if that shut this process out. So no restore can let it back in. */
+  record: FleetRecord | undefined;
+  /** Stands until a check succeeds: a store that has since gone away does not lift it. */
+  refusal: LeafmintError | undefined;
+  /** Called when a store is seen to have gone back. */
+  onRestore: () => void = () => {};
+  private format1NotBeforeMs = 0;
+  private trustedUntilMs = Number.NEGATIVE_INFINITY;
+  private admission: Promise<void> | undefined;
 
   constructor(
-    private readonly facts: Facts,
-    private readonly member: Membership,
+    readonly stores: Stores,
+    readonly clock: Clock,
+    /** Runs before the first check, until it succeeds. */
+    private readonly admit: () => Promise<void> = async () => {},
   ) {}
 
-  /** Records this node's Snowflake set-up as the fleet's, unless there is one. */
-  async join(): Promise<void> {
-    this.joined = true;
-    await this.check();
+  /** The earliest time that a Snowflake ID may carry. */
+  get notBeforeMs(): number {
+    return Math.max(this.record?.notBeforeMs ?? 0, this.format1NotBeforeMs);
   }
 
-  /** Fails if this node disagrees with the fleet. Once it has joined, it also restores facts that the store lost. */
-  async check(): Promise<void> {
-    const difference = (await this.layoutDifference()) ?? (await this.setUpDifference());
-    this.notBeforeMs = await this.readNotBefore();
-    this.refusal = difference ? new LeafmintError('FAILED_PRECONDITION', difference) : undefined;
-    if (this.refusal) throw this.refusal;
+  /** The time by the clock that all servers share. */
+  now(): Promise<number> {
+    const stores: readonly Store[] = this.stores;
+    return (stores.findLast(({ local }) => !local) ?? this.stores[0]).now();
   }
 
-  /** The earliest time that a Snowflake ID may carry, as of the last `check`, and so with no call to the store. */
-  notBefore(): number {
-    if (this.refusal) throw this.refusal;
-    return this.notBeforeMs;
+  /** Fails unless the stores are this fleet's and fit for use. A copy of the record that is behind is raised. */
+  check(): Promise<FleetRecord> {
+    return this.verify(true);
   }
 
-  /** Nothing can mend this one: IDs of another layout could repeat those already issued. */
-  async layoutDifference(): Promise<string | undefined> {
-    const ours = this.member.snowflake?.layout;
-    const theirs = ours && (await this.agreed(LAYOUT_FACT, ours));
-    return theirs === ours ? undefined : `the store records the layout "${theirs}", but this node has "${ours}"`;
+  /** The same, but at no cost while a recent check holds. To be called before a reservation. */
+  async trust(): Promise<FleetRecord> {
+    const fresh = !this.refusal && this.clock.monotonicMs() < this.trustedUntilMs;
+    return fresh ? (this.record as FleetRecord) : this.check();
   }
 
-  async setUpDifference(): Promise<string | undefined> {
-    const { witnessed, snowflake, file } = this.member;
-    if (file && (await this.agreed(FILE_FACT, file)) !== file) return COPIED;
-    const tree = await this.facts.get(TREE_FACT);
-    if (tree !== undefined && witnessed !== (tree !== '')) {
-      const use = witnessed ? 'without ZooKeeper, but this node has' : 'with ZooKeeper, but this node lacks';
-      return `this store is used ${use} --zookeeper: ${HOW_TO_CHANGE}`;
+  /** Fails if the stores were never accepted, or are refused now. It needs no store that is away. */
+  async known(): Promise<FleetRecord> {
+    return this.refusal || !this.record ? this.check() : this.record;
+  }
+
+  /**
+   * To be called after a reservation's writes. Whoever fences a store waits `TRUST_MS`, and so finds every write that
+   * passes here. With one store nothing else keeps a late write apart from its successor's, so there the record is read.
+   */
+  async confirm(startedMs: number): Promise<void> {
+    await (this.stores[1] ? this.trust() : this.verify(false));
+    if (!this.stores[1] || this.clock.monotonicMs() - startedMs <= LONGEST_WRITE_MS) return;
+    throw new LeafmintError('UNAVAILABLE', 'a reservation took too long, and was thrown away');
+  }
+
+  /** Records a change in both stores. */
+  async revise(change: (record: FleetRecord) => Partial<FleetRecord>): Promise<FleetRecord> {
+    for (;;) {
+      const record = await this.check();
+      const [first] = (await membershipsOf([this.stores[0]])) as [Membership];
+      if (!sameRecord(first.record, record)) continue;
+      const revised = { ...record, ...change(record), revision: record.revision + 1 };
+      if (await writeRecord(first, revised)) return this.check();
     }
-    const ours = snowflake?.source;
-    const theirs = ours && (await this.agreed(SOURCE_FACT, ours));
-    if (theirs === ours) return undefined;
-    return `this store's worker IDs are "${theirs}", but this node's are "${ours}": ${HOW_TO_CHANGE}`;
   }
 
-  async holdBack(notBeforeMs: number): Promise<void> {
-    await this.facts.put(NOT_BEFORE_FACT, String(notBeforeMs));
-    this.notBeforeMs = notBeforeMs;
+  private async verify(thorough: boolean): Promise<FleetRecord> {
+    this.admission ??= this.admit().catch((error) => {
+      this.admission = undefined;
+      throw error;
+    });
+    await this.admission;
+    const startedMs = this.clock.monotonicMs();
+    try {
+      const record = await this.agree();
+      if (record.format1?.mixed) this.format1NotBeforeMs = await holdBackOfFormat1(this.stores, record);
+      if (thorough) {
+        await checkHazards(this.stores);
+        this.refusal = undefined;
+        this.trustedUntilMs = startedMs + TRUST_MS;
+      }
+      return record;
+    } catch (error) {
+      if (LeafmintError.from(error).code === 'FAILED_PRECONDITION') this.refusal = error as LeafmintError;
+      throw error;
+    }
   }
 
-  /** Makes this node's set-up the fleet's, and holds Snowflake IDs back until `notBeforeMs`. */
-  async reseed(notBeforeMs: number): Promise<void> {
-    const { witnessed, snowflake, file } = this.member;
-    await this.holdBack(notBeforeMs);
-    if (file) await this.facts.put(FILE_FACT, file);
-    if (snowflake) await this.facts.put(SOURCE_FACT, snowflake.source);
-    if (!witnessed && (await this.facts.get(TREE_FACT))) await this.facts.put(TREE_FACT, '');
+  /** The newest record, once every store holds it. */
+  private async agree(): Promise<FleetRecord> {
+    for (;;) {
+      const known = this.record;
+      const members = await membershipsOf(this.stores);
+      const ours = members.flatMap(({ record }) => (record && record.id === (known ?? record).id ? record : []));
+      const record = newestOf([...ours, this.record]);
+      if (!record) throw refusal(NO_FLEET);
+      if (known) this.record = record;
+      try {
+        checkMembers(members, record);
+      } catch (error) {
+        throw known && ours.length === 0 ? new ReservationsLost((error as Error).message) : error;
+      }
+      const behind = members.filter((member) => !sameRecord(member.record, record));
+      if (behind.some((member) => newestOf([member.record, known]) !== member.record)) this.onRestore();
+      if ((await Promise.all(behind.map((member) => writeRecord(member, record)))).includes(false)) continue;
+      for (const { store, format } of members)
+        if (format !== FORMAT && !record.format1?.mixed) await stampFormat(store);
+      this.record = newestOf([record, this.record]);
+      return record;
+    }
   }
+}
 
-  private async agreed(name: string, ours: string): Promise<string> {
-    return (await this.facts.get(name)) ?? (this.joined ? this.facts.settle(name, ours) : ours);
-  }
+/** False if the store's record has changed since it was read. */
+export async function writeRecord({ store, recordRegister }: Membership, record: FleetRecord): Promise<boolean> {
+  return (await store.registers.swap(RECORD_REGISTER, recordRegister, JSON.stringify(record))) !== undefined;
+}
 
-  private async readNotBefore(): Promise<number> {
-    return Number((await this.facts.get(NOT_BEFORE_FACT)) ?? 0);
-  }
+function sameRecord(a: FleetRecord | undefined, b: FleetRecord): boolean {
+  return a?.generation === b.generation && a.revision === b.revision;
 }

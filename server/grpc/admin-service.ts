@@ -3,7 +3,7 @@ import { LeafmintError } from '../../core/errors.js';
 import type { AdminServiceHandlers } from '../../core/generated/leafmint/v1/AdminService.js';
 import type { Key } from '../../core/generated/leafmint/v1/Key.js';
 import { AdminService } from '../../core/stubs.js';
-import type { KeyRecord } from '../ids/segment/counter-store.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
 import { defectOf } from '../ids/segment/key-rules.js';
 import type { Service } from '../service/service.js';

@@ -16,7 +16,7 @@ const SNOWFLAKE_KEEP_MS = 1_000;
 
 const HOW_TO_TURN_ON: Record<Mode, string> = {
   segment: 'segment IDs are off on this server: start it with --mysql or --redis',
-  snowflake: 'Snowflake IDs are off on this server: start it with --zookeeper or --worker-id',
+  snowflake: 'Snowflake IDs are off on this server: give it a witness, or --worker-id',
 };
 
 export interface IdRequest {
@@ -30,11 +30,13 @@ export interface IdRequest {
 export class Allocators {
   readonly issued: Record<Mode, number> = { segment: 0, snowflake: 0 };
   waitingCalls = 0;
+  /** Why the fleet's record, and so the Snowflake layout, is not known yet. */
+  awaiting: LeafmintError | undefined;
 
   /** A mode that is off has no allocator. */
   constructor(
     readonly segments: Segments | undefined,
-    readonly snowflake: Snowflake | undefined,
+    public snowflake: Snowflake | undefined,
   ) {}
 
   /** The fast path: exactly `count` IDs if they are at hand. It never throws: `issue` says what is wrong. */
@@ -72,7 +74,7 @@ export class Allocators {
 
   snowflakeOrFail(): Snowflake {
     if (this.snowflake) return this.snowflake;
-    throw new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.snowflake);
+    throw this.awaiting ?? new LeafmintError('FAILED_PRECONDITION', HOW_TO_TURN_ON.snowflake);
   }
 
   /** Fails every waiting and later call, and gives the unused Snowflake time back. */

@@ -6,6 +6,7 @@ export type IdEvent =
   | { type: 'refilled'; key: string; count: number; tookMs: number }
   | { type: 'refill-failed'; key: string; error: LeafmintError }
   | { type: 'rollback-healed'; key: string; mark: bigint }
+  | { type: 'mend-failed'; error: LeafmintError }
   | { type: 'key-halted'; key: string }
   | { type: 'store-lost'; mode: Mode; error: LeafmintError }
   | { type: 'store-back'; mode: Mode }

@@ -1,16 +1,19 @@
+import { systemClock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
-import { ledgerOn } from '../app/assemble.js';
-import { openStores, type Stores } from '../app/open-stores.js';
+import { closeStores, openStores } from '../app/open-stores.js';
 import { readStoreSettings } from '../app/store-settings.js';
 import { note, type OutputFlags, printJson, printTable } from '../cli/output.js';
 import { readFileOf, readSecret } from '../cli/secrets.js';
 import type { StoreFlags } from '../cli/store-flags.js';
-import { isSetUp } from '../doctor/set-up.js';
+import { agreedKey, witnessedKey } from '../fleet/definition.js';
+import { join } from '../fleet/founding.js';
+import { Keys } from '../fleet/keys.js';
+import { membershipsOf } from '../fleet/membership.js';
+import { newestOf } from '../fleet/record.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { LAST_FENCED_ID, type LeafRow, LeafTable, type Span } from '../stores/mysql/leaf-table.js';
-import type { Store } from '../stores/store.js';
-import { ZooKeeperWitness } from '../stores/zookeeper/witness.js';
-import { type Action, DEFAULT_RESERVE, plan, startOf, type Wishes } from './plan.js';
+import { type Action, DEFAULT_RESERVE, plan, type Standing, startOf, type Wishes } from './plan.js';
 import { standingOf, Takeover } from './takeover.js';
 
 const EXIT_SKIPPED = 2;
@@ -37,26 +40,44 @@ export async function importLeaf(flags: ImportFlags): Promise<void> {
   if (!url) throw invalid("name Leaf's database with --from or --from-file");
   if (flags.reserve === 0n) throw invalid('--reserve must be at least 1');
   const settings = readStoreSettings(flags);
-  if (!settings.counters) throw invalid('--zookeeper alone keeps no counters: add --mysql or --redis');
+  const stores = await openStores(settings);
+  const [{ counters, label }] = stores;
+  if (!counters) throw invalid('--zookeeper alone keeps no counters: add --mysql or --redis');
 
   const leaf = new LeafTable({ url, tlsCa: readFileOf('from-tls-ca', flags.fromTlsCa) });
+  const fleet = join(stores, settings.wishes, systemClock);
+  const keys = new Keys(fleet, counters, () => {});
   const outcomes: Outcome[] = [];
-  let stores: Stores | undefined;
+  let began = false;
   try {
     if (!flags.dryRun) await leaf.lock();
     const rows = chosen(await leaf.list(), flags.tag);
-    // Opening a store for the first time sets it up, which a dry run must not do.
-    stores = !flags.dryRun || (await isSetUp(settings)) ? await openStores(settings) : undefined;
-    const target = stores?.primary?.label ?? 'a store that is not set up yet, whose keys are not compared';
+    // Joining a fleet may write to its stores, which a dry run must not do.
+    const record = flags.dryRun
+      ? newestOf((await membershipsOf(stores)).map((member) => member.record))
+      : await fleet.check();
+    const target = record ? label : 'stores that no server of this release has used yet, whose keys are not compared';
     note(`${flags.dryRun ? 'Dry run, which changes nothing,' : 'Importing'} into ${target}.`);
-    const takeover = stores && !flags.dryRun ? await takeoverOn(leaf, stores) : undefined;
-    for (const row of rows) outcomes.push(await importRow(row, stores?.primary, takeover, flags));
+    began = true;
+    const takeover = record && !flags.dryRun ? new Takeover(leaf, keys, record.id) : undefined;
+    for (const row of rows) {
+      const standing = async (): Promise<Standing> =>
+        standingOf(row, record && (await keyOf(keys, row.tag, !takeover)), record);
+      outcomes.push(await importRow(row.tag, standing, takeover, flags));
+    }
   } finally {
-    if (outcomes.length > 0 || stores) await show(outcomes, flags);
+    if (began) await show(outcomes, flags);
     leaf.close();
-    await stores?.close();
+    await closeStores(stores);
   }
   if (outcomes.some(({ action }) => action === 'skip')) process.exitCode = EXIT_SKIPPED;
+}
+
+/** The key as both stores know it. */
+async function keyOf(keys: Keys, name: string, dryRun: boolean): Promise<KeyRecord | undefined> {
+  if (!dryRun) return (await keys.mend([name]))[0];
+  const [pair] = await keys.pairs.read([name]);
+  return pair?.row ? agreedKey(pair.row, pair.mark) : witnessedKey(name, pair?.mark);
 }
 
 function chosen(rows: LeafRow[], tags: string[] | undefined): LeafRow[] {
@@ -69,25 +90,16 @@ function chosen(rows: LeafRow[], tags: string[] | undefined): LeafRow[] {
   });
 }
 
-async function takeoverOn(leaf: LeafTable, { primary, fleet, tree }: Stores): Promise<Takeover> {
-  await fleet?.check();
-  await tree?.verifyBinding();
-  const store = primary as Store;
-  const witness = tree && new ZooKeeperWitness(tree.nodes, () => tree.verify());
-  return new Takeover(leaf, store, await ledgerOn(store.counters, tree, () => {}), witness);
-}
-
 /** With no `takeover`, it only says what would be done. A store that is away ends the whole import. */
 async function importRow(
-  row: LeafRow,
-  store: Store | undefined,
+  tag: string,
+  readStanding: () => Promise<Standing>,
   takeover: Takeover | undefined,
   wishes: Wishes,
 ): Promise<Outcome> {
-  const { tag } = row;
   const count = wishes.reserve ?? DEFAULT_RESERVE;
   try {
-    const standing = await standingOf(row, store);
+    const standing = await readStanding();
     const { key } = standing;
     const action = plan(standing, wishes);
     if (action === 'keep') return { tag, action, ...(key && inText({ first: key.assigned + 1n, last: key.max })) };

@@ -1,6 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
 import { checkKeyName } from '../../core/requests.js';
-import type { KeyRecord } from '../ids/segment/counter-store.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { defectOf, MAX_STEP } from '../ids/segment/key-rules.js';
 import { LAST_FENCED_ID, type LeafRow, marginOf } from '../stores/mysql/leaf-table.js';
 

@@ -1,19 +1,16 @@
-import type { KeyRecord } from '../ids/segment/counter-store.js';
+import { greaterOf } from '../../core/ranges.js';
+import { FULLY } from '../fleet/key-pairs.js';
+import type { Keys } from '../fleet/keys.js';
+import type { FleetRecord } from '../fleet/record.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { KeyAdmin, MAX_DESCRIPTION_LENGTH } from '../ids/segment/key-admin.js';
-import type { Ledger } from '../ids/segment/ledger.js';
-import type { Witness } from '../ids/segment/witness.js';
 import type { LeafRow, LeafTable, Span } from '../stores/mysql/leaf-table.js';
-import type { Store } from '../stores/store.js';
 import { type Action, isClearOfLeaf, type Standing } from './plan.js';
 
-/** Holds the last IDs that imports gave the key: the one that it has, and the one that it is about to get. */
-const factOf = (tag: string): string => `leaf ${tag}`;
-
-export async function standingOf(row: LeafRow, store: Store | undefined): Promise<Standing> {
-  const [key] = (await store?.counters.read([row.tag])) ?? [];
-  const lasts = key && (await store?.facts.get(factOf(row.tag)));
-  const imported = lasts?.split(' ').includes(String(key?.max)) ?? false;
-  return { row, key, imported, fencedForUs: store !== undefined && row.fence?.owner === store.id };
+export function standingOf(row: LeafRow, key: KeyRecord | undefined, fleet: FleetRecord | undefined): Standing {
+  const owners = [fleet?.id, fleet?.format1?.storeId];
+  const imported = key !== undefined && key.importedMax === key.max;
+  return { row, key, imported, fencedForUs: row.fence !== undefined && owners.includes(row.fence.owner) };
 }
 
 /**
@@ -29,11 +26,10 @@ export class Takeover {
 
   constructor(
     private readonly leaf: LeafTable,
-    private readonly store: Store,
-    private readonly ledger: Ledger,
-    private readonly witness: Witness | undefined,
+    private readonly keys: Keys,
+    private readonly fleetId: string,
   ) {
-    this.admin = new KeyAdmin(store.counters, ledger);
+    this.admin = new KeyAdmin(keys);
   }
 
   /** Returns the range that the key now has. */
@@ -45,7 +41,7 @@ export class Takeover {
   private async reserve(standing: Standing, count: bigint): Promise<Span> {
     const { row, key } = standing;
     // A key that is not yet clear of Leaf stops first, so that its counter holds still.
-    if (key && !isClearOfLeaf(standing)) await this.store.counters.update(row.tag, { max: 0n });
+    if (key && !isClearOfLeaf(standing)) await this.keys.update(row.tag, () => ({ max: 0n }));
     const span = await this.leaf.reserve(row, (await this.highestUsed(row.tag)) + 1n, count);
     await (key ? this.moveTo(row.tag, span) : this.create(row, span));
     return span;
@@ -55,7 +51,7 @@ export class Takeover {
     const { row } = standing;
     // The key comes first, so that a fenced tag with no key always means that the store has lost it.
     if (!row.fence && !isClearOfLeaf(standing)) await this.reserve(standing, 1n);
-    const span = await this.leaf.fence(row, this.store.id);
+    const span = await this.leaf.fence(row, this.fleetId);
     await this.moveTo(row.tag, span);
     return span;
   }
@@ -63,11 +59,11 @@ export class Takeover {
   private async unfence(row: LeafRow, count: bigint): Promise<Span> {
     const { first: leafStoppedAt, note } = row.fence as NonNullable<LeafRow['fence']>;
     // The fence may have been left half done, with the key still below what Leaf had leased.
-    await this.ledger.raise(await this.admin.get(row.tag), leafStoppedAt - 1n);
+    await this.keys.raise(row.tag, leafStoppedAt - 1n);
     const first = (await this.highestUsed(row.tag)) + 1n;
     const last = first + count - 1n;
-    await this.remember(await this.admin.get(row.tag), last);
-    const { description } = await this.admin.update(row.tag, { max: last });
+    await this.keys.update(row.tag, () => ({ max: last, importedMax: last }));
+    const { description } = await this.admin.get(row.tag);
     // A server may have claimed beyond `last` just before it was set.
     const used = await this.highestUsed(row.tag);
     await this.leaf.unfence(row, note, used > last ? used : last, description);
@@ -75,26 +71,21 @@ export class Takeover {
   }
 
   private async create({ tag: name, step, description }: LeafRow, { first, last }: Span): Promise<void> {
-    await this.store.facts.put(factOf(name), String(last));
     const shortened = [...description].slice(0, MAX_DESCRIPTION_LENGTH).join('');
-    await this.admin.create({ name, start: first, max: last, step, description: shortened });
+    await this.admin.create({ name, start: first, max: last, step, description: shortened, imported: true });
   }
 
   private async moveTo(name: string, { first, last }: Span): Promise<void> {
-    const key = await this.admin.get(name);
-    await this.remember(key, last);
-    await this.ledger.raise(key, first - 1n);
+    await this.keys.raise(name, first - 1n);
     // In one write, so that servers drop the stock below the range as they learn of it.
-    await this.store.counters.update(name, { max: last, ...(first > key.floor && { floor: first - 1n }) });
-  }
-
-  private remember({ name, max }: KeyRecord, last: bigint): Promise<void> {
-    return this.store.facts.put(factOf(name), `${max} ${last}`);
+    await this.keys.update(name, ({ floor }) => ({
+      max: last,
+      importedMax: last,
+      floor: greaterOf(floor, first - 1n),
+    }));
   }
 
   private async highestUsed(name: string): Promise<bigint> {
-    const assigned = (await this.store.counters.read([name]))[0]?.assigned ?? 0n;
-    const mark = (await this.witness?.read(name))?.value ?? 0n;
-    return mark > assigned ? mark : assigned;
+    return (await this.keys.pairs.read([name])).map(FULLY)[0] ?? 0n;
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LeafmintError } from '../../core/errors.js';
-import type { KeyRecord } from '../ids/segment/counter-store.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { MAX_ACTIVE_KEYS, type Segments } from '../ids/segment/segments.js';
 import { KeyFigures } from './key-figures.js';
 import { Pacer } from './pacer.js';

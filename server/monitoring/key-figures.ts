@@ -1,5 +1,5 @@
 import type { ActiveKey } from '../ids/segment/active-key.js';
-import type { KeyRecord } from '../ids/segment/counter-store.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { ceilingOf, floorOf, leftOf, refusalOf } from '../ids/segment/key-rules.js';
 import type { KeyKind, KeyState } from './page/status.js';
 import { type Interval, Rate } from './rate.js';

@@ -1,7 +1,8 @@
 import { type ErrorCode, LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
+import type { FleetRecord } from '../fleet/record.js';
 import type { Allocators } from '../ids/allocators.js';
-import type { Layout } from '../ids/snowflake/layout.js';
+import { Layout } from '../ids/snowflake/layout.js';
 import type { Access } from './access.js';
 import { ReplyBudget } from './reply-budget.js';
 
@@ -30,11 +31,11 @@ export interface WorkerView {
 export interface ServiceParts {
   allocators: Allocators;
   access: Access;
-  layout: Layout;
   /** Where each enabled mode's IDs come from, for people to read. */
   storeLabels: Partial<Record<Mode, string>>;
-  /** Undefined until the node has reached the store that names it. */
-  storeId(mode: Mode): string | undefined;
+  /** Undefined until the server has reached its stores. */
+  fleet(): FleetRecord | undefined;
+  storeId(mode: Mode, fleet: FleetRecord): string;
   /** Told of errors that are bugs. Callers see only "internal error". */
   onBug(cause: unknown): void;
 }
@@ -43,7 +44,6 @@ export interface ServiceParts {
 export class Service {
   readonly allocators: Allocators;
   readonly access: Access;
-  readonly layout: Layout;
   readonly storeLabels: ServiceParts['storeLabels'];
   readonly replies = new ReplyBudget();
   /** How many calls have failed, by status. */
@@ -54,8 +54,17 @@ export class Service {
   constructor(private readonly parts: ServiceParts) {
     this.allocators = parts.allocators;
     this.access = parts.access;
-    this.layout = parts.layout;
     this.storeLabels = parts.storeLabels;
+  }
+
+  get fleet(): FleetRecord {
+    const record = this.parts.fleet();
+    if (record) return record;
+    throw this.allocators.awaiting ?? new LeafmintError('UNAVAILABLE', 'the server is starting');
+  }
+
+  get layout(): Layout {
+    return this.allocators.snowflake?.layout ?? new Layout(this.fleet.layout);
   }
 
   enter(phase: Phase): void {
@@ -79,12 +88,11 @@ export class Service {
 
   origin(mode: Mode): Origin {
     const snowflake = mode === 'snowflake' ? this.allocators.snowflakeOrFail() : undefined;
-    const { health } = snowflake?.reservation ?? this.allocators.segmentsOrFail();
-    const storeId = this.parts.storeId(mode);
-    if (!storeId) throw health.failure ?? new LeafmintError('UNAVAILABLE', 'the server is starting');
+    if (!snowflake) this.allocators.segmentsOrFail();
+    const { fleet } = this;
     return {
-      fleetId: storeId,
-      storeId,
+      fleetId: fleet.id,
+      storeId: this.parts.storeId(mode, fleet),
       layout: snowflake?.layout.toString() ?? '',
       datacenter: snowflake?.datacenter ?? 0,
     };
@@ -93,12 +101,14 @@ export class Service {
   /** Every worker ID that has been used. */
   async workers(): Promise<WorkerView[]> {
     const { slots, holder } = this.allocators.snowflakeOrFail().reservation.options;
-    return (await slots.list())
-      .filter((slot) => slot.name !== '')
-      .map((slot) => {
-        const { id, name, alive, untilMs } = slot;
-        return { id, name, alive, reservedUntilMs: untilMs, current: slot.holder === holder };
-      });
+    const used = (await slots.list(holder)).filter(({ name }) => name !== '');
+    return used.map(({ id, name, alive, untilMs, ours }) => ({
+      id,
+      name,
+      alive,
+      reservedUntilMs: untilMs,
+      current: ours,
+    }));
   }
 
   /** Counts a failed call, and returns the error that its caller may see. */

@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../core/errors.js';
-import { STORE_DEADLINE_MS } from './store.js';
+import { STORE_DEADLINE_MS } from '../fleet/store.js';
 
 const MAX_WAITING_CALLS = 20_000;
 

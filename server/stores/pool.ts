@@ -1,6 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
+import { STORE_DEADLINE_MS } from '../fleet/store.js';
 import { checkRoom, withDeadline } from './limits.js';
-import { STORE_DEADLINE_MS } from './store.js';
 
 // A call that got a connection at the last moment would only time out and take a good connection with it.
 const MAX_WAIT_MS = STORE_DEADLINE_MS - 1_000;

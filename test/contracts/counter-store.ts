@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it } from 'vitest';
-import { type CounterStore, DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
+import { type CounterStore, DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 
 export const MAX_INT64 = 2n ** 63n - 1n;
 

@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../core/errors.js';
-import type { CounterStore, KeyChanges, KeyRecord } from '../../server/ids/segment/counter-store.js';
+import type { CounterStore, KeyChanges, KeyRecord } from '../../server/ids/segment/key.js';
 import type { Mark, Witness } from '../../server/ids/segment/witness.js';
 import type { ListedSlot, Slot, SlotState, SlotStore } from '../../server/ids/snowflake/slot-store.js';
 import { renewedLately, UNUSED_SLOT } from '../../server/ids/snowflake/slot-store.js';

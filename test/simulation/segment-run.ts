@@ -1,7 +1,7 @@
 import { sleep } from '../../core/clock.js';
 import { MAX_ID } from '../../core/ranges.js';
 import { Allocators } from '../../server/ids/allocators.js';
-import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
+import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 import type { KeyAdmin } from '../../server/ids/segment/key-admin.js';
 import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
 import { Segments } from '../../server/ids/segment/segments.js';

@@ -1,4 +1,4 @@
-import type { CounterStore } from '../../server/ids/segment/counter-store.js';
+import type { CounterStore } from '../../server/ids/segment/key.js';
 import type { Ledger } from '../../server/ids/segment/ledger.js';
 import type { Segments } from '../../server/ids/segment/segments.js';
 import type { Witness } from '../../server/ids/segment/witness.js';

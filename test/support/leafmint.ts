@@ -7,6 +7,9 @@ import { tempDir } from './temp.js';
 /** The built `leafmint` command. */
 export const CLI_PATH = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
+/** One for all processes of a test file, as on one host: the witness of each embedded store lies here. */
+const STATE_HOME = tempDir('state');
+
 export interface LogLine {
   level: string;
   message: string;
@@ -67,7 +70,7 @@ export function runCli(args: string[], options: RunOptions = {}): Promise<Outcom
 /** This process's environment without the developer's own Leafmint settings and data, plus `extra`. */
 export function cleanEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('LEAFMINT_'));
-  return { ...Object.fromEntries(inherited), XDG_DATA_HOME: tempDir('home'), ...extra };
+  return { ...Object.fromEntries(inherited), XDG_DATA_HOME: tempDir('home'), XDG_STATE_HOME: STATE_HOME, ...extra };
 }
 
 function parseLogs(output: string): LogLine[] {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ActiveKey } from '../../server/ids/segment/active-key.js';
-import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/counter-store.js';
+import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 import { refusalOf } from '../../server/ids/segment/key-rules.js';
 import { KeyFigures } from '../../server/monitoring/key-figures.js';
 import { Pacer } from '../../server/monitoring/pacer.js';

@@ -1,29 +1,18 @@
 import { type Command, Option } from 'commander';
-import { bigInteger, envOption } from '../arguments.js';
-import { addSecretFlag } from '../secrets.js';
+import { bigInteger } from '../arguments.js';
 import { addServeFlags } from '../serve-flags.js';
-import { addStoreFlags } from '../store-flags.js';
+import { addStoreFlags, addUrlFlag } from '../store-flags.js';
+import { addFleetCommands } from './fleet.js';
 
 const SERVE_HELP = `
 Examples:
   leafmint serve
   leafmint serve --mysql mysql://ids:secret@db:3306/ids --zookeeper zk1:2181,zk2:2181,zk3:2181
-  leafmint serve --mysql-file /run/secrets/mysql --worker-id mysql \\
+  leafmint serve --mysql-file /run/secrets/mysql --witness-file /run/secrets/redis \\
     --listen 0.0.0.0:7410 --client-token-file clients.txt --admin-token-file admins.txt`;
 
-const RESEED_HELP = `
-Run it, with the servers' store flags, after ZooKeeper was wiped or restored, or after restoring a MySQL that holds
-worker IDs. Segments resume at once. Snowflake IDs resume after an hour, the longest that a forgotten reservation can
-last, or with --all-stopped after a minute, the furthest that a server's clock may have been ahead.
-
-With --all-stopped it also changes the fleet to the flags given: another --worker-id, or --zookeeper removed
-(adding it needs no re-seed). And with --data-dir, it takes over an embedded store that was copied or restored.
-
-Example:
-  leafmint reseed --mysql mysql://ids:secret@db:3306/ids --zookeeper zk1:2181,zk2:2181,zk3:2181`;
-
 const DOCTOR_HELP = `
-Give it the flags or variables of \`serve\`. It creates no table, tree or key, and takes no worker ID.
+Give it the flags or variables of \`serve\`. It creates no fleet, table or key, and takes no worker ID.
 Exit codes: 0 nothing failed (there may be warnings), 1 bad arguments, 2 a check failed.
 
 Example:
@@ -45,13 +34,7 @@ export function addNodeCommands(program: Command): void {
     .addHelpText('after', SERVE_HELP)
     .action(async (flags) => (await import('../../app/serve.js')).serve(flags));
 
-  const reseed = program
-    .command('reseed')
-    .description('recover from a store that has forgotten its reservations')
-    .option('--all-stopped', 'state that every server of the fleet is stopped');
-  addStoreFlags(reseed)
-    .addHelpText('after', RESEED_HELP)
-    .action(async (flags) => (await import('../../app/reseed.js')).reseed(flags));
+  addFleetCommands(program);
 
   const doctor = program
     .command('doctor')
@@ -66,9 +49,8 @@ export function addNodeCommands(program: Command): void {
 
 function addImportLeaf(parent: Command): void {
   const leaf = parent.command('leaf').description("take tags over from Leaf's leaf_alloc table, while Leaf runs");
-  addSecretFlag(leaf, 'from', 'url', "Leaf's database: mysql://user:password@host:port/db");
+  addUrlFlag(leaf, 'from', "Leaf's database: mysql://user:password@host:port/db");
   leaf
-    .addOption(envOption('--from-tls-ca <file>', 'reach it over TLS, trusting this CA'))
     .option('--tag <tags...>', 'only these tags')
     .option('--reserve <n>', 'how many IDs to reserve for each key (default: 1000000000)', bigInteger)
     .option('--fence', 'reserve all that is left: Leaf can fetch no more, and the key is no longer bounded')

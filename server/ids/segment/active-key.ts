@@ -5,20 +5,18 @@ import { quote } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import type { Allocator, LeaseOptions } from '../allocator.js';
 import type { Report } from '../events.js';
-import type { KeyRecord } from './counter-store.js';
+import type { KeyRecord } from './key.js';
 import type { KeyReader } from './key-reader.js';
 import { formOf, keyNotFound, keyRefused, leftOf, refusalOf, withinBounds } from './key-rules.js';
-import type { Ledger } from './ledger.js';
+import type { KeyStore } from './key-store.js';
 
 const MAX_TRIES = 10;
 
 export interface KeyContext {
   readonly clock: Clock;
   readonly reader: KeyReader;
-  readonly ledger: Ledger;
+  readonly keys: KeyStore;
   readonly report: Report;
-  /** Why this node may reserve nothing at all, if it may not. */
-  fleetRefusal: LeafmintError | undefined;
 }
 
 /** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
@@ -39,8 +37,10 @@ export class ActiveKey implements Allocator {
   issued = 0;
   /** Why nothing may be issued now, not even from stock. */
   refusal: LeafmintError | undefined;
-  /** Its bounds are newer than the last poll, so an edit that undoes them could leave the revision as it was. */
+  /** Its bounds are newer than the last poll, so an edit that undoes them could leave the change token as it was. */
   unsettled = true;
+  /** The latest that was read, even of settings that were refused. */
+  private revision = 0;
 
   constructor(
     public record: KeyRecord,
@@ -69,7 +69,10 @@ export class ActiveKey implements Allocator {
   /** Reads the key again, and takes on whatever has changed. */
   async refresh(): Promise<void> {
     const before = this.record;
-    const record = await this.context.reader.read(before.name);
+    let record = await this.context.reader.read(before.name);
+    // A restore must not undo a change that this node has seen, not even for the time until it is mended.
+    if (record && record.revision < this.revision) [record] = await this.context.keys.mend([before.name]);
+    this.revision = record?.revision ?? this.revision;
     const wasRefused = this.refusal !== undefined;
     this.refusal = record ? (refusalOf(record) ?? changeOfKind(before, record)) : keyNotFound(before.name);
     if (!record || this.refusal) return;
@@ -84,16 +87,15 @@ export class ActiveKey implements Allocator {
    * A failure loses whatever the stores may have reserved: that is a gap, never a repeat.
    */
   async reserve(plan: (left: number) => number): Promise<IdRange[]> {
-    const { clock, ledger, report } = this.context;
+    const { clock, keys, report } = this.context;
     const { name } = this.record;
     const startedMs = clock.monotonicMs();
     try {
       for (let tries = 0; tries < MAX_TRIES; tries++) {
         if (this.refusal) throw this.refusal;
-        if (this.context.fleetRefusal) throw this.context.fleetRefusal;
         const count = plan(leftOf(this.record));
         if (count === 0) return [];
-        const range = await ledger.reserve(this.record, count);
+        const range = await keys.reserve(this.record, count);
         if (range) {
           this.record = { ...this.record, assigned: lastOf(range) };
           report({ type: 'refilled', key: name, count, tookMs: clock.monotonicMs() - startedMs });

@@ -1,12 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
-import { MAX_ID } from '../../../core/ranges.js';
+import { greaterOf, MAX_ID } from '../../../core/ranges.js';
 import { checkKeyName, quote } from '../../../core/requests.js';
-import type { CounterStore } from './counter-store.js';
-import { DEFAULT_SETTINGS, type KeyChanges, type KeyKind, type KeyRecord } from './counter-store.js';
-import { MAX_NAMES_PER_READ } from './key-reader.js';
-import { ceilingOf, defectOf, keyNotFound, keyRefused, STRICT_AND_SCRAMBLED } from './key-rules.js';
-import type { Ledger } from './ledger.js';
+import { DEFAULT_SETTINGS, type KeyChanges, type KeyKind, type KeyRecord } from './key.js';
+import { ceilingOf, defectOf, floorOf, keyNotFound, keyRefused, STRICT_AND_SCRAMBLED } from './key-rules.js';
+import type { KeyStore } from './key-store.js';
 import { Permutation } from './permutation.js';
 
 export const MAX_DESCRIPTION_LENGTH = 256;
@@ -22,8 +20,10 @@ export interface NewKey {
   description?: string;
   strict?: boolean;
   scramble?: boolean;
-  /** Accept a key of the same kind that exists already. */
+  /** Accept a key that exists already, if it is of the same kind and gives no ID outside `start` to `max`. */
   ifMissing?: boolean;
+  /** `max` is where the range ends that an import has reserved. */
+  imported?: boolean;
 }
 
 export type KeyEdit = Pick<KeyChanges, 'max' | 'step' | 'maxStep' | 'description' | 'disabled'>;
@@ -31,26 +31,22 @@ export type KeyEdit = Pick<KeyChanges, 'max' | 'step' | 'maxStep' | 'description
 /** Creates, reads and changes keys. No call here can lower a counter or change what a key's IDs look like. */
 export class KeyAdmin {
   constructor(
-    private readonly counters: CounterStore,
-    private readonly ledger: Ledger,
+    private readonly keys: KeyStore,
     /** Lets this node take a change on at once, ahead of its next poll. */
     private readonly onChange: (name: string) => Promise<void> | undefined = () => undefined,
   ) {}
 
   async create(request: NewKey): Promise<{ key: KeyRecord; created: boolean }> {
     const key = recordFor(request);
-    if (!(await this.find(key.name))) {
-      await this.ledger.checkForm(key);
-      if (await this.counters.create(key)) {
-        await this.ledger.raise(key, key.assigned);
-        return { key: await this.changed(key.name), created: true };
-      }
-    }
+    checkKeyName(key.name);
+    if (await this.keys.create(key)) return { key: await this.changed(key.name), created: true };
     const existing = await this.get(key.name);
-    const sameKind = existing.kind.type === key.kind.type;
-    if (request.ifMissing && sameKind) return { key: existing, created: false };
-    const difference = sameKind ? '' : ', and differs in being strict or scrambled';
-    throw new LeafmintError('ALREADY_EXISTS', `key ${quote(key.name)} already exists${difference}`);
+    const difference = differenceOf(existing, key, request);
+    if (request.ifMissing && !difference) return { key: existing, created: false };
+    throw new LeafmintError(
+      'ALREADY_EXISTS',
+      `key ${quote(key.name)} already exists${difference ? `, and ${difference}` : ''}`,
+    );
   }
 
   async get(name: string): Promise<KeyRecord> {
@@ -61,26 +57,18 @@ export class KeyAdmin {
 
   /** The keys that follow the one named `after`, which is '' for the first page. */
   list(after: string, limit: number): Promise<KeyRecord[]> {
-    return this.counters.list(after, limit);
+    return this.keys.list(after, limit);
   }
 
-  async update(name: string, edit: KeyEdit): Promise<KeyRecord> {
-    const key = await this.get(name);
-    if (edit.max !== undefined && edit.max !== key.max) {
-      if (key.kind.type === 'scrambled' && edit.max !== key.kind.last)
-        throw keyRefused(name, 'is scrambled, so its last ID is fixed');
-      if (edit.max < 1n) throw invalid(`the last ID must be at least 1 (got ${edit.max})`);
-    }
-    // A key that was broken by hand can still be disabled or described.
-    const touchesSteps = edit.step !== undefined || edit.maxStep !== undefined;
-    checkValues({
-      ...(touchesSteps ? key : { ...key, ...DEFAULT_SETTINGS }),
-      ...edit,
-      assigned: 0n,
-      defect: undefined,
+  update(name: string, edit: KeyEdit): Promise<KeyRecord> {
+    return this.change(name, (key) => {
+      if (edit.max !== undefined && edit.max !== key.max) checkMax(key, edit.max);
+      // A key that was broken by hand can still be disabled or described.
+      const touchesSteps = edit.step !== undefined || edit.maxStep !== undefined;
+      const steps = touchesSteps ? { step: key.step, maxStep: key.maxStep } : {};
+      checkValues({ ...DEFAULT_SETTINGS, ...steps, name, assigned: 0n, max: key.max, ...edit });
+      return edit;
     });
-    await this.counters.update(name, edit);
-    return this.changed(name);
   }
 
   /** From now on no ID at or below `to` is issued, not even from a server's stock. */
@@ -91,9 +79,8 @@ export class KeyAdmin {
     if (key.halted && to < key.assigned) {
       throw invalid(`key ${quote(name)} is halted at ${key.assigned}: advance it past every ID in use`);
     }
-    await this.ledger.raise(key, to);
-    await this.counters.update(name, { ...(to > key.floor && { floor: to }), ...(key.halted && { halted: false }) });
-    return this.changed(name);
+    await this.keys.raise(name, to);
+    return this.change(name, ({ floor }) => ({ floor: greaterOf(floor, to), ...(key.halted && { halted: false }) }));
   }
 
   async unscramble(name: string, id: bigint): Promise<bigint> {
@@ -104,7 +91,13 @@ export class KeyAdmin {
 
   private async find(name: string): Promise<KeyRecord | undefined> {
     checkKeyName(name);
-    return (await this.counters.read([name]))[0];
+    return (await this.keys.read([name]))[0];
+  }
+
+  private async change(name: string, changesFor: (key: KeyRecord) => KeyChanges): Promise<KeyRecord> {
+    checkKeyName(name);
+    if (!(await this.keys.update(name, changesFor))) throw keyNotFound(name);
+    return this.changed(name);
   }
 
   private async changed(name: string): Promise<KeyRecord> {
@@ -113,13 +106,29 @@ export class KeyAdmin {
   }
 }
 
-/** Every key in the store, a page at a time. */
-export async function* pagesOfKeys(counters: CounterStore): AsyncGenerator<KeyRecord[]> {
-  let page = await counters.list('', MAX_NAMES_PER_READ);
-  for (let last = page.at(-1); last; last = page.at(-1)) {
-    yield page;
-    page = await counters.list(last.name, MAX_NAMES_PER_READ);
+/** Why a key that exists is not the one that was asked for. Servers may hold any of its IDs above its floor. */
+function differenceOf(existing: KeyRecord, wanted: KeyRecord, { start, max }: NewKey): string | undefined {
+  const defect = defectOf(existing);
+  if (defect) return `is stored wrongly: ${defect}`;
+  const { kind } = existing;
+  if (kind.type !== wanted.kind.type) return `is ${kind.type}, not ${wanted.kind.type}`;
+  const [first, last] =
+    kind.type === 'scrambled' ? [kind.first, kind.last] : [floorOf(existing) + 1n, ceilingOf(existing)];
+  if (start !== undefined && first < start) {
+    return `may give IDs from ${first}${kind.type === 'scrambled' ? '' : `: run \`leafmint keys advance --to ${start - 1n}\``}`;
   }
+  return max !== undefined && last > max ? `may give IDs up to ${last}` : undefined;
+}
+
+function checkMax({ name, kind, importedMax }: KeyRecord, max: bigint): void {
+  if (kind.type === 'scrambled' && max !== kind.last) throw keyRefused(name, 'is scrambled, so its last ID is fixed');
+  if (importedMax !== undefined && max > importedMax) {
+    throw keyRefused(
+      name,
+      `was imported, and the IDs above ${importedMax} are not its own: run \`leafmint import\` again`,
+    );
+  }
+  if (max < 1n) throw invalid(`the last ID must be at least 1 (got ${max})`);
 }
 
 function recordFor(request: NewKey): KeyRecord {
@@ -136,6 +145,7 @@ function recordFor(request: NewKey): KeyRecord {
     maxStep,
     description,
     kind: kindFor(request, start, max),
+    importedMax: request.imported ? max : undefined,
   };
   checkValues(key);
   return key;

@@ -3,7 +3,8 @@ import type { LeafmintError } from '../../../core/errors.js';
 import { Refiller } from '../../../core/refiller.js';
 import type { Waiter, WaitOptions } from '../../../core/waiters.js';
 import { WAIT_LIMITS } from '../allocator.js';
-import type { CounterStore, KeyRecord } from './counter-store.js';
+import type { KeyRecord } from './key.js';
+import type { KeyStore } from './key-store.js';
 
 export const MAX_NAMES_PER_READ = 1_000;
 const PAUSE_AFTER_MISS_MS = 10;
@@ -16,7 +17,7 @@ export class KeyReader {
   private readonly refiller: Refiller<string, KeyRecord | undefined>;
 
   constructor(
-    private readonly counters: CounterStore,
+    private readonly keys: KeyStore,
     private readonly clock: Clock,
     maxWaiters: number,
   ) {
@@ -40,7 +41,7 @@ export class KeyReader {
       batch.push(waiter);
     }
     if (names.size === 0) return;
-    const found = new Map((await this.counters.read([...names])).map((key) => [key.name, key]));
+    const found = new Map((await this.keys.read([...names])).map((key) => [key.name, key]));
     for (const waiter of batch) waiter.resolve(found.get(waiter.ask));
     if (found.size < names.size) await sleep(this.clock, PAUSE_AFTER_MISS_MS);
   }

@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
 import { type IdRange, lastOf } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
-import type { KeyRecord, KeySettings } from './counter-store.js';
+import type { KeyRecord, KeySettings } from './key.js';
 import { MIN_DOMAIN } from './permutation.js';
 
 export const STRICT_AND_SCRAMBLED = 'a key cannot be both strict and scrambled, since scrambled IDs have no order';
+const LOST_FORM =
+  'its scramble settings are lost or changed, so it could repeat its IDs: restore them from a backup, or use another name';
 export const MAX_STEP = 1_000_000_000;
 /** Keeps every count exact as a number, however fast IDs are drawn. */
 const MAX_FETCH = 1_000_000_000_000;
@@ -17,6 +19,7 @@ export function defectOf(key: KeyRecord): string | undefined {
   if (key.assigned < 0n) return `assigned_index is negative (${key.assigned})`;
   if (!Number.isInteger(step) || step < 1 || step > MAX_STEP) return `step must be from 1 to ${MAX_STEP} (got ${step})`;
   if (maxStep !== 0 && !(maxStep >= step)) return `the maximum step (${maxStep}) is below the step (${step})`;
+  if (key.form !== undefined && key.form !== formOf(key)) return LOST_FORM;
   if (kind.type !== 'scrambled') return undefined;
   if (kind.first < 1n || kind.last - kind.first + 1n < MIN_DOMAIN) {
     return `a scrambled key must span at least ${MIN_DOMAIN} IDs`;
@@ -63,8 +66,9 @@ export function floorOf({ floor, kind }: KeyRecord): bigint {
 }
 
 /** No counter value above this may be used. */
-export function ceilingOf({ max, kind }: KeyRecord): bigint {
-  return kind.type === 'scrambled' && kind.last < max ? kind.last : max;
+export function ceilingOf({ max, kind, importedMax = max }: KeyRecord): bigint {
+  const limit = kind.type === 'scrambled' ? kind.last : importedMax;
+  return limit < max ? limit : max;
 }
 
 /** How many values are not yet reserved. It is exact whenever it is small enough to limit a fetch. */

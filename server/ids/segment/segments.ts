@@ -7,11 +7,10 @@ import type { Report } from '../events.js';
 import { StoreHealth } from '../store-health.js';
 import { ActiveKey, type KeyAllocator, type KeyContext } from './active-key.js';
 import { BufferedAllocator, FetchPolicy } from './buffered-allocator.js';
-import type { CounterStore } from './counter-store.js';
 import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
-import type { Ledger } from './ledger.js';
+import type { KeyStore } from './key-store.js';
 import { Permutation } from './permutation.js';
 import { ScrambledAllocator, Slicer } from './scrambled-allocator.js';
 import { StrictAllocator } from './strict-allocator.js';
@@ -20,17 +19,13 @@ export const MAX_ACTIVE_KEYS = 1_000_000;
 const POLL_EVERY_MS = 2_000;
 
 export interface SegmentsOptions {
-  counters: CounterStore;
-  ledger: Ledger;
-  /** Fails if the witness is away, or this node no longer agrees with its fleet. It is called at every poll. */
-  checkFleet(): Promise<void>;
+  keys: KeyStore;
   clock: Clock;
   report: Report;
 }
 
 /** The keys that this node serves. It opens each on first use, and keeps them in step with the store. */
 export class Segments {
-  private readonly counters: CounterStore;
   readonly admin: KeyAdmin;
   readonly health: StoreHealth;
   private readonly active = new Map<string, ActiveKey>();
@@ -39,19 +34,16 @@ export class Segments {
   private readonly lookups: KeyReader;
   private readonly slicer: Slicer;
   private readonly fetchPolicy = new FetchPolicy();
-  private readonly checkFleet: () => Promise<void>;
-  private revision: string | undefined;
+  private changeToken: string | undefined;
   private cancelPoll: (() => void) | undefined;
   private closedWith: LeafmintError | undefined;
 
-  constructor({ counters, ledger, checkFleet, clock, report }: SegmentsOptions) {
-    this.checkFleet = checkFleet;
-    this.counters = counters;
-    this.admin = new KeyAdmin(counters, ledger, (name) => this.find(name)?.refresh());
+  constructor({ keys, clock, report }: SegmentsOptions) {
+    this.admin = new KeyAdmin(keys, (name) => this.find(name)?.refresh());
     this.health = new StoreHealth('segment', report);
-    const reader = new KeyReader(counters, clock, 2 * MAX_ACTIVE_KEYS);
-    this.context = { clock, ledger, report, reader, fleetRefusal: undefined };
-    this.lookups = new KeyReader(counters, clock, WAIT_LIMITS.maxWaiters);
+    const reader = new KeyReader(keys, clock, 2 * MAX_ACTIVE_KEYS);
+    this.context = { clock, keys, report, reader };
+    this.lookups = new KeyReader(keys, clock, WAIT_LIMITS.maxWaiters);
     this.slicer = new Slicer(clock);
   }
 
@@ -117,36 +109,24 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    const outcomes = await Promise.allSettled([this.followChanges(), this.followFleet()]);
+    const outcomes = await Promise.allSettled([this.followChanges(), this.context.keys.check()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
     if (failed) this.health.failed(LeafmintError.from(failed.reason));
     else this.health.succeeded();
   }
 
-  /** A refusal stands until a check succeeds: a store that has since gone away does not lift it. */
-  private async followFleet(): Promise<void> {
-    try {
-      await this.checkFleet();
-      this.context.fleetRefusal = undefined;
-    } catch (caught) {
-      const error = LeafmintError.from(caught);
-      if (error.code === 'FAILED_PRECONDITION') this.context.fleetRefusal = error;
-      throw error;
-    }
-  }
-
   private async followChanges(): Promise<void> {
-    const revision = await this.counters.revision();
-    // A refused key fetches nothing, and mending its counter leaves the revision as it was, so it is always read.
+    const token = await this.context.keys.changeToken();
+    // A refused key fetches nothing, and mending its counter leaves the token as it was, so it is always read.
     const keys: ActiveKey[] = [];
     for (const key of this.active.values()) {
-      if (key.refusal || key.unsettled || revision !== this.revision) keys.push(key);
+      if (key.refusal || key.unsettled || token !== this.changeToken) keys.push(key);
     }
     for (let at = 0; at < keys.length; at += MAX_NAMES_PER_READ) {
       await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map(settle));
     }
-    this.revision = revision;
+    this.changeToken = token;
   }
 }
 

@@ -1,48 +1,48 @@
 import { LeafmintError } from '../../../core/errors.js';
 import { quote } from '../../../core/requests.js';
-import type { ListedSlot, Slot, SlotStore } from './slot-store.js';
+import type { Slot } from './worker-slots.js';
 
-/** The worker IDs that a node may take, both ends included. */
+/** The worker IDs that a server may take, both ends included. */
 export interface WorkerRange {
   readonly first: number;
   readonly last: number;
 }
 
 export interface Seeker {
-  readonly holder: string;
   readonly name: string;
   readonly range: WorkerRange;
   /** A reservation that ends by this time is as good as over. */
   readonly freeByMs: number;
-  /** From 0 to 1: which of the free slots to try, so that nodes which start together can spread out. */
+  /** From 0 to 1: which of the free slots to try, so that servers which start together can spread out. */
   readonly pick: number;
 }
 
-/** Finds a slot worth trying for, or adds one and returns undefined. Any choice is safe; a good one avoids waiting. */
-export async function chooseSlot(slots: SlotStore, seeker: Seeker): Promise<Slot | undefined> {
-  const { first, last } = seeker.range;
-  const all = await slots.list();
-  const inRange = all.filter(({ id }) => id >= first && id <= last);
-  const lapsed = inRange.filter(({ untilMs }) => untilMs <= seeker.freeByMs);
-  const free = lapsed.filter(({ alive }) => !alive);
-  const choice =
-    inRange.find(({ holder }) => holder === seeker.holder) ?? // Ours already, by a write whose reply was lost.
-    free.find(({ name }) => name === seeker.name) ??
-    free[Math.floor(seeker.pick * free.length)];
-  if (choice) return choice;
+/** Servers that race for an unused worker ID spread over this many. */
+const UNUSED_CHOICES = 16;
 
-  const nextId = Math.max(first, (all.at(-1)?.id ?? -1) + 1);
-  if (nextId <= last) {
-    await slots.growTo(nextId);
-    return undefined;
-  }
-  if (lapsed[0]) return lapsed[0];
-  throw new LeafmintError('FAILED_PRECONDITION', allHeld(inRange, seeker.range));
+/** Finds a worker ID worth trying for, and counts the others that are free. Any choice is safe; a good one avoids waiting. */
+export function chooseSlot(slots: readonly Slot[], seeker: Seeker): { id: number; spare: number } {
+  const { first, last } = seeker.range;
+  const inRange = slots.filter(({ id }) => id >= first && id <= last);
+  const lapsed = inRange.filter(({ freeFromMs }) => freeFromMs <= seeker.freeByMs);
+  const free = lapsed.filter(({ alive }) => !alive);
+  const used = new Set(inRange.map(({ id }) => id));
+  const unused: number[] = [];
+  for (let id = first; id <= last && unused.length < UNUSED_CHOICES; id++) if (!used.has(id)) unused.push(id);
+
+  const id =
+    lapsed.find(({ ours }) => ours)?.id ?? // By a write whose reply was lost.
+    free.find(({ name }) => name === seeker.name)?.id ??
+    free[Math.floor(seeker.pick * free.length)]?.id ??
+    unused[Math.floor(seeker.pick * unused.length)] ??
+    lapsed[0]?.id;
+  if (id === undefined) throw new LeafmintError('FAILED_PRECONDITION', allHeld(inRange, seeker.range));
+  return { id, spare: last - first - (inRange.length - lapsed.length) };
 }
 
-function allHeld(slots: ListedSlot[], { first, last }: WorkerRange): string {
+function allHeld(slots: Slot[], { first, last }: WorkerRange): string {
   const [soonest] = slots.toSorted((a, b) => a.untilMs - b.untilMs);
-  if (!soonest) return `the store has no worker ID from ${first} to ${last}, and cannot make one`;
+  if (!soonest) return "this server's --worker-range lies outside the fleet's";
   const until = new Date(soonest.untilMs).toISOString();
   return first === last
     ? `worker ID ${first} is held by ${quote(soonest.name)} until ${until}`

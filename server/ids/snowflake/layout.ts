@@ -90,10 +90,31 @@ export class Layout {
     };
   }
 
-  /** Stores record this text, and nodes compare it, so its form is part of the storage format. */
+  /** Refuses a layout that has no time for now. */
+  checkCovers(nowMs: number): void {
+    if (this.tickAt(nowMs) < 0)
+      throw new LeafmintError('INVALID_ARGUMENT', "the layout's epoch is later than this host's clock");
+    if (this.tickAt(nowMs) < this.ticks) return;
+    const end = new Date(this.startOf(this.ticks)).toISOString();
+    throw new LeafmintError(
+      'INVALID_ARGUMENT',
+      `the layout's time ran out at ${end}: it needs a later --epoch or more time --bits`,
+    );
+  }
+
   toString(): string {
-    const { epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits } = this.spec;
+    return Layout.textOf(this.spec);
+  }
+
+  /** Clients compare this text, and format 1 stored it, so its form is fixed. */
+  static textOf({ epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits }: LayoutSpec): string {
     return `bits=${timeBits},${workerBits},${sequenceBits} datacenter-bits=${datacenterBits} unit=${tickMs}ms epoch=${epochMs}`;
+  }
+
+  static parse(text: string): Layout {
+    const [timeBits = -1, workerBits = -1, sequenceBits = -1, datacenterBits = -1, tickMs = -1, epochMs = -1] =
+      text.match(/\d+/g)?.map(Number) ?? [];
+    return new Layout({ epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits });
   }
 }
 

@@ -4,7 +4,8 @@ import { countOf, type IdRange } from '../../../core/ranges.js';
 import { Waiters, type WaitOptions } from '../../../core/waiters.js';
 import { type Allocator, WAIT_LIMITS } from '../allocator.js';
 import type { Layout } from './layout.js';
-import { MAX_LEAD_MS, type Reservation } from './reservation.js';
+import type { Reservation } from './reservation.js';
+import { MAX_LEAD_MS } from './terms.js';
 
 /** Large requests leave this share of the lead alone, so that small ones always find room. */
 const SPARED_SHARE = 0.2;

@@ -1,18 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Database } from 'lmdb';
-import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
-import { fromFields, type KeyFields, toFields } from '../key-fields.js';
+import { fromFields, type KeyFields, toFields } from '../../fleet/key-fields.js';
+import type { Counters } from '../../fleet/store.js';
+import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
 import type { Environment } from './environment.js';
 
 /** Every write reads what it needs inside its own transaction, since a read outside one can be stale. */
-export class EmbeddedCounters implements CounterStore {
-  readonly #keys: Database<KeyFields, string>;
-  readonly #revisions: Database<string, string>;
-
-  constructor(private readonly environment: Environment) {
-    this.#keys = environment.table('keys');
-    this.#revisions = environment.table('revisions');
-  }
+export class EmbeddedCounters implements Counters {
+  constructor(private readonly environment: Environment) {}
 
   claim(name: string, count: number): Promise<bigint | undefined> {
     return this.environment.write(() => {
@@ -48,15 +43,25 @@ export class EmbeddedCounters implements CounterStore {
     return this.environment.write(() => !this.#keys.doesExist(key.name) && this.#revise(key.name, key));
   }
 
-  update(name: string, changes: KeyChanges): Promise<boolean> {
-    return this.environment.write(() => this.#keys.doesExist(name) && this.#revise(name, changes));
+  recreate(keys: readonly KeyRecord[]): Promise<void> {
+    return this.environment.write(() => {
+      for (const key of keys) if (!this.#keys.doesExist(key.name)) this.#revise(key.name, key);
+    });
   }
 
-  revision(): Promise<string> {
+  update({ name, revision }: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean> {
+    return this.environment.write(() => this.#get(name)?.revision === revision && this.#revise(name, changes));
+  }
+
+  changeToken(): Promise<string> {
     return this.environment.read(() => {
       this.environment.checkInPlace();
-      return this.#revisions.get('keys') ?? '';
+      return this.environment.table<string>('revisions').get('keys') ?? '';
     });
+  }
+
+  get #keys(): Database<KeyFields, string> {
+    return this.environment.table('keys');
   }
 
   #get(name: string): KeyRecord | undefined {
@@ -70,7 +75,7 @@ export class EmbeddedCounters implements CounterStore {
 
   #revise(name: string, parts: Partial<KeyRecord>): true {
     this.#merge(name, parts);
-    this.#revisions.putSync('keys', randomUUID());
+    this.environment.table<string>('revisions').putSync('keys', randomUUID());
     return true;
   }
 }

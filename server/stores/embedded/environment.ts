@@ -1,47 +1,52 @@
-import { mkdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { type Database, type Key, open, type RootDatabase } from 'lmdb';
 import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import { checkRoom, withDeadline } from '../limits.js';
-import { EMBEDDED_FILE } from '../names.js';
 
-/** One LMDB file, which any number of processes on this host may share. */
+interface OpenFile {
+  readonly root: RootDatabase;
+  readonly tables: Map<string, Database>;
+  readonly inode: bigint | undefined;
+  readonly lockInode: bigint | undefined;
+}
+
+const TABLES = ['keys', 'revisions', 'facts', 'slots'] as const;
+
+/** One LMDB file, which any number of processes on this host may share. It is opened on first use. */
 export class Environment {
-  readonly label: string;
-  /** Tells the file from a copy of it. */
-  readonly inode: bigint;
-  readonly #path: string;
-  readonly #lockInode: bigint | undefined;
-  readonly #root: RootDatabase;
+  #file: OpenFile | undefined;
+  #closed = false;
   #pendingWrites = 0;
 
-  constructor(directory: string) {
-    this.label = `the embedded store in ${resolve(directory)}`;
-    this.#path = join(resolve(directory), EMBEDDED_FILE);
-    try {
-      // Private, since it holds scramble secrets.
-      mkdirSync(directory, { recursive: true, mode: 0o700 });
-      // With overlappingSync, a commit would return before it is on disk. With eventTurnBatching, one that fails
-      // would reject a promise that nobody holds, and end the process.
-      const durable = { overlappingSync: false, eventTurnBatching: false };
-      const options = { ...durable, path: this.#path, noSubdir: true, permissionsMode: 0o600 };
-      this.#root = open(options);
-      this.inode = statSync(this.#path, { bigint: true }).ino;
-      this.#lockInode = inodeOf(`${this.#path}-lock`);
-    } catch (error) {
-      throw driverError(this.label, error, 'lasting');
-    }
+  constructor(
+    readonly path: string,
+    readonly label: string,
+  ) {}
+
+  get exists(): boolean {
+    return this.#file !== undefined || existsSync(this.path);
   }
 
-  table<Value, Name extends Key = string>(name: string): Database<Value, Name> {
-    return this.#root.openDB<Value, Name>({ name, encoding: 'json' });
+  /** Tells the file from a copy of it. */
+  get inode(): bigint {
+    return inodeOf(this.path) ?? 0n;
+  }
+
+  create(): void {
+    this.#open(true);
+  }
+
+  /** Only within `read` or `write`. */
+  table<Value, Name extends Key = string>(name: (typeof TABLES)[number]): Database<Value, Name> {
+    return this.#open().tables.get(name) as Database<Value, Name>;
   }
 
   /** Runs `look` on what is committed now, by any process. */
   async read<T>(look: () => T): Promise<T> {
     try {
-      this.#root.resetReadTxn();
+      this.#open().root.resetReadTxn();
       return look();
     } catch (error) {
       throw this.#explain(error);
@@ -59,20 +64,45 @@ export class Environment {
 
   /** A process that started after the file or its lock was removed or replaced would give the same IDs as this one. */
   checkInPlace(): void {
-    if (inodeOf(this.#path) === this.inode && inodeOf(`${this.#path}-lock`) === this.#lockInode) return;
-    throw new LeafmintError('FAILED_PRECONDITION', `${this.label} was removed or replaced while in use`);
+    const { inode, lockInode } = this.#open();
+    if (inodeOf(this.path) === inode && inodeOf(`${this.path}-lock`) === lockInode) return;
+    throw new LeafmintError(
+      'FAILED_PRECONDITION',
+      `${this.label} was removed or replaced while in use: restart this server`,
+    );
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     // A frozen process may hold the lock. Nothing is lost by leaving: every write that was reported is on disk.
-    await withDeadline(this.label, this.#root.close(), 1_000).catch(() => {});
+    if (this.#file) await withDeadline(this.label, this.#file.root.close(), 1_000).catch(() => {});
+  }
+
+  #open(create = false): OpenFile {
+    if (this.#closed) throw new LeafmintError('UNAVAILABLE', `${this.label} is closed`);
+    if (this.#file) return this.#file;
+    if (!create && !this.exists) throw new LeafmintError('FAILED_PRECONDITION', `${this.label} does not exist`);
+    try {
+      // Private, since it holds scramble secrets.
+      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+      // With overlappingSync, a commit would return before it is on disk. With eventTurnBatching, one that fails
+      // would reject a promise that nobody holds, and end the process.
+      const durable = { overlappingSync: false, eventTurnBatching: false };
+      const options = { ...durable, path: this.path, noSubdir: true, permissionsMode: 0o600 };
+      const root = open(options);
+      const tables = new Map(TABLES.map((name) => [name, root.openDB({ name, encoding: 'json' })]));
+      this.#file = { root, tables, inode: inodeOf(this.path), lockInode: inodeOf(`${this.path}-lock`) };
+      return this.#file;
+    } catch (error) {
+      throw driverError(this.label, error, 'lasting');
+    }
   }
 
   async #commit<T>(change: () => T): Promise<T> {
     this.#pendingWrites++;
     try {
       this.checkInPlace();
-      const result = await this.#root.transaction(change);
+      const result = await this.#open().root.transaction(change);
       this.checkInPlace();
       return result;
     } catch (error) {

@@ -1,40 +1,33 @@
-import { identify } from '../format.js';
-import type { Facts, Store } from '../store.js';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Store } from '../../fleet/store.js';
+import type { Role, StoreAddress } from '../kind.js';
 import { EmbeddedCounters } from './counters.js';
+import { directoryOf, realPathOf } from './directory.js';
 import { Environment } from './environment.js';
-import { EmbeddedSlots } from './slots.js';
+import { EmbeddedRegisters } from './registers.js';
 
-/** Opens the store in `directory`, creating it if need be. It serves the processes of one host. */
-export async function openEmbedded(directory: string): Promise<Store> {
-  const environment = new Environment(directory);
-  const { label, inode } = environment;
-  try {
-    const facts = factsIn(environment);
-    return {
-      // A copy goes its own way from the moment it is made, so it must not pass for the original.
-      id: `${await identify(facts, label)}-${inode}`,
-      label,
-      facts,
-      counters: new EmbeddedCounters(environment),
-      slots: new EmbeddedSlots(environment),
-      close: () => environment.close(),
-    };
-  } catch (error) {
-    await environment.close();
-    throw error;
-  }
-}
+const FILES: Record<Role, string> = { first: 'leafmint.mdb', witness: 'witness.mdb' };
 
-function factsIn(environment: Environment): Facts {
-  const table = environment.table<string>('facts');
+/** A file in the directory that a `file:` URL names. It serves the processes of one host. */
+export function openEmbedded({ url }: StoreAddress, role: Role): Store {
+  const directory = directoryOf(url);
+  const label = `the ${role === 'first' ? 'embedded store' : 'witness file'} in ${directory}`;
+  const environment = new Environment(join(directory, FILES[role]), label);
+  const bootMs = Date.now() - uptime() * 1_000;
   return {
-    get: (name) => environment.read(() => table.get(name)),
-    put: (name, value) => environment.write(() => void table.putSync(name, value)),
-    settle: (name, value) =>
-      environment.write(() => {
-        const standing = table.get(name);
-        if (standing === undefined) table.putSync(name, value);
-        return standing ?? value;
-      }),
+    label,
+    place: pathToFileURL(directory).href,
+    local: true,
+    registers: new EmbeddedRegisters(environment),
+    counters: role === 'first' ? new EmbeddedCounters(environment) : undefined,
+    inode: () => environment.inode,
+    prepare: async () => environment.create(),
+    // Counted from the host's uptime, which follows a suspend, unlike the monotonic clock, but not a clock step.
+    now: async () => Math.round(bootMs + uptime() * 1_000),
+    serverId: async () => join(realPathOf(directory), '/'),
+    hazards: async () => [],
+    close: () => environment.close(),
   };
 }

@@ -1,71 +1,57 @@
 import { escape as literal } from 'mysql2';
-import type { StoreSettings } from '../../app/store-settings.js';
-import { type Findings, fail, judgeClock, ok, orOk, type Verdict, warn } from '../../doctor/findings.js';
-import { STORE_ID_FACT } from '../names.js';
-import { type MysqlOptions, targetOf } from './connection.js';
+import { type Findings, fail, ok, orOk, type Verdict, warn } from '../../doctor/findings.js';
+import type { Role, StoreAddress } from '../kind.js';
+import { targetOf } from './connection.js';
 import { Database, errnoOf, type Row } from './database.js';
-import { MysqlFacts } from './facts.js';
 import { type Engines, readEngines, readSchema } from './schema.js';
 import { SequenceTable } from './sequence-table.js';
-import { MysqlSlots } from './slots.js';
 
 const DENIED = new Set([1044, 1142, 1143, 1227]);
 const SYNTAX_ERROR = 1064;
 const RECONNECT = 'check the URL, the password and the network';
 const AS_IN_SCHEMA = 'make the tables as in sql/schema.sql';
-const OR_WITNESS = 'or add --zookeeper as a witness';
 
-export async function isMysqlSetUp(options: MysqlOptions): Promise<boolean> {
-  const database = new Database(options);
-  try {
-    const engines = await readEngines(database);
-    if (![...(await readSchema()).keys()].every((table) => engines.has(table))) return false;
-    return (await new MysqlFacts(database).get(STORE_ID_FACT)) !== undefined;
-  } finally {
-    database.close();
-  }
-}
-
-/** Says whether the store can be opened. */
-export async function checkMysql(findings: Findings, options: MysqlOptions, settings: StoreSettings): Promise<boolean> {
-  const database = new Database(options);
+export async function checkMysql(
+  findings: Findings,
+  address: StoreAddress,
+  role: Role,
+  alone: boolean,
+): Promise<boolean> {
+  const database = new Database(address);
   try {
     let engines: Engines = new Map();
     const reached = await findings.check('mysql', RECONNECT, async () => {
       engines = await readEngines(database);
-      return ok(`${database.label} answers, ${targetOf(options).tls ? 'over' : 'without'} TLS`);
+      return ok(`${database.label} answers, ${targetOf(address).tls ? 'over' : 'without'} TLS`);
     });
     if (!reached) return false;
     const passed = [
-      await findings.check('mysql tables', AS_IN_SCHEMA, () => checkTables(database, engines)),
-      await findings.check('mysql rights', AS_IN_SCHEMA, () => checkRights(database, engines)),
+      await findings.check('mysql tables', AS_IN_SCHEMA, () => checkTables(database, engines, role)),
+      await findings.check('mysql rights', AS_IN_SCHEMA, () => checkRights(database, engines, role)),
     ];
-    await findings.check('mysql writes', 'point --mysql at the primary, or turn read_only off', async () => {
+    await findings.check('mysql writes', 'point the URL at the primary, or turn read_only off', async () => {
       await database.use((session) => session.checkWritable());
       return ok('it takes writes');
     });
-    await findings.check('mysql durability', RECONNECT, () => checkDurability(database, settings));
-    await findings.check('mysql clock', RECONNECT, () =>
-      judgeClock(() => new MysqlSlots(database).now(), settings.workers?.kind === 'mysql'),
-    );
+    if (alone) await findings.check('mysql replicas', RECONNECT, () => checkReplicas(database));
     return passed.every(Boolean);
   } finally {
     database.close();
   }
 }
 
-async function checkTables(database: Database, engines: Engines): Promise<Verdict[]> {
-  const present = [...(await readSchema()).keys()].filter((table) => engines.has(table));
+async function checkTables(database: Database, engines: Engines, role: Role): Promise<Verdict[]> {
+  const present = [...(await readSchema(role)).keys()].filter((table) => engines.has(table));
   const problems = present
     .filter((table) => engines.get(table) !== 'InnoDB')
     .map((table) => fail(`${table} is ${engines.get(table) ?? 'a view'}`, `ALTER TABLE \`${table}\` ENGINE = InnoDB`));
-  if (engines.has('sequence')) {
+  if (present.includes('sequence')) {
     await SequenceTable.inspect(database);
     problems.push(...(await checkSequence(database)));
   }
   return orOk(
     problems,
-    present.length > 0 ? `${present.join(', ')}: InnoDB` : 'none yet: the first server creates them',
+    present.length > 0 ? `${present.join(', ')}: InnoDB` : 'none yet: `leafmint init` creates them',
   );
 }
 
@@ -90,9 +76,9 @@ async function checkSequence(database: Database): Promise<Verdict[]> {
 }
 
 /** EXPLAIN and PREPARE need the rights of their statement, and do not run it. */
-async function checkRights(database: Database, engines: Engines): Promise<Verdict[]> {
+async function checkRights(database: Database, engines: Engines, role: Role): Promise<Verdict[]> {
   const problems: Verdict[] = [];
-  for (const [table, create] of await readSchema()) {
+  for (const [table, create] of await readSchema(role)) {
     const column = /\(\s+(\w+)/.exec(create)?.[1];
     const trials = engines.has(table)
       ? {
@@ -116,32 +102,14 @@ async function checkRights(database: Database, engines: Engines): Promise<Verdic
   return orOk(problems, 'this user has the rights that a server needs');
 }
 
-async function checkDurability(database: Database, { zookeeper, workers }: StoreSettings): Promise<Verdict[]> {
-  const [state] = await database.query(
-    'SELECT @@innodb_flush_log_at_trx_commit AS flush, @@sync_binlog AS sync, @@log_bin + 0 AS logs',
-  );
-  // The witness keeps counters, not worker IDs.
-  const covered = zookeeper !== undefined && workers?.kind !== 'mysql';
-  const logs = Number(state?.logs) === 1;
-  const lax = (name: string, value: unknown): Verdict | false =>
-    Number(value) !== 1 &&
-    (covered
-      ? warn(`${name} is ${value}: the witness heals lost counters, but not lost keys or settings`, `set ${name} = 1`)
-      : fail(`${name} is ${value}, so a crash can repeat IDs`, `set ${name} = 1, ${OR_WITNESS}`));
-  const problems = [
-    lax('innodb_flush_log_at_trx_commit', state?.flush),
-    logs && lax('sync_binlog', state?.sync),
-    logs && !covered && (await checkReplicas(database)),
-  ];
-  return orOk(problems, 'each commit is synced to disk');
-}
-
-async function checkReplicas(database: Database): Promise<Verdict | undefined> {
+async function checkReplicas(database: Database): Promise<Verdict[]> {
+  const [state] = await database.query('SELECT @@log_bin + 0 AS logs');
+  if (!Number(state?.logs)) return [];
   const replicas =
     (await unlessDenied(database, 'SHOW REPLICAS')) ?? (await unlessDenied(database, 'SHOW SLAVE HOSTS'));
-  if (replicas?.length === 0) return undefined;
+  if (replicas?.length === 0) return [];
   const found = replicas ? 'it has replicas' : 'it may have replicas, which this user cannot list';
-  return warn(`${found}: a failover to one that lags repeats IDs`, `fail over only without loss, ${OR_WITNESS}`);
+  return [warn(`${found}: a failover to one that lags repeats IDs`, 'fail over only without loss, or add a witness')];
 }
 
 /** Undefined if this user may not run the statement, or this server does not know it. */

@@ -3,15 +3,9 @@ import { createConnection } from 'mysql2';
 import type { Connection, RowDataPacket } from 'mysql2/promise';
 import { LeafmintError } from '../../../core/errors.js';
 import { quote } from '../../../core/requests.js';
+import type { StoreAddress } from '../kind.js';
 import type { Link } from '../pool.js';
 import { parseStoreUrl, type StoreUrl } from '../store-url.js';
-
-export interface MysqlOptions {
-  /** `mysql://user:password@host:port/database`, with `?ssl=true` for TLS under the system's authorities. */
-  readonly url: string;
-  /** PEM text of the authority that signed the server's certificate. It turns TLS on. */
-  readonly tlsCa?: string | undefined;
-}
 
 export interface Target extends StoreUrl {
   readonly label: string;
@@ -30,7 +24,7 @@ const SET_UP = `SET NAMES utf8mb4, autocommit = 1, completion_type = 'NO_CHAIN',
 const CHECK = `SELECT @@autocommit = 1 AND @@sql_mode LIKE '%STRICT_ALL_TABLES%' AS obeyed,
   @@log_bin = 1 AND @@binlog_format = 'STATEMENT' AS logsStatements`;
 
-export function targetOf({ url, tlsCa }: MysqlOptions): Target {
+export function targetOf({ url, tlsCa }: StoreAddress): Target {
   const parsed = parseStoreUrl(url, {
     product: 'MySQL',
     schemes: ['mysql', 'mariadb'],

@@ -1,32 +1,28 @@
-import { escape as literal } from 'mysql2';
 import { LeafmintError } from '../../../core/errors.js';
 import { MAX_ID } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
-import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
-import { fromFields, type KeyFields, toFields } from '../key-fields.js';
-import { type Database, errnoOf, type Session } from './database.js';
-import type { SequenceTable } from './sequence-table.js';
+import { fromFields, toFields } from '../../fleet/key-fields.js';
+import type { Counters } from '../../fleet/store.js';
+import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
+import { type Database, DUPLICATE, errnoOf, type Session } from './database.js';
+import { assignments, detailsName, detailsOf, insertsOf, JOIN_DETAILS, partsOfKey, SETTINGS } from './key-rows.js';
+import { SequenceTable } from './sequence-table.js';
 
-const DUPLICATE = 1062;
 const NUMBER_DOES_NOT_FIT = 1264;
 const TEXT_TOO_LONG = 1406;
 const LETTERS_DO_NOT_FIT = new Set([1300, 1366, 1977, 3854, 3988]);
 
-const SETTINGS = `step, max_step, description, disabled, halted, floor_index, strict,
-  scramble_secret, scramble_first, scramble_last`;
-
 // Sums, so that edits made by hand count too. Under XOR, one edit made to two rows would cancel out.
-const REVISION = `SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, max_index, assigned_index IS NULL))), 0))
+const CHANGE_TOKEN = `SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, max_index, assigned_index IS NULL))), 0))
     AS digest FROM \`sequence\`
-  UNION ALL SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, ${SETTINGS}))), 0))
+  UNION ALL SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, ${SETTINGS.join()}))), 0))
     FROM leafmint_settings`;
 
-/** Counters in `sequence`, and their settings in `leafmint_settings`. */
-export class MysqlCounters implements CounterStore {
-  constructor(
-    private readonly database: Database,
-    private readonly table: SequenceTable,
-  ) {}
+/** Counters in `sequence`, and their settings beside it. */
+export class MysqlCounters implements Counters {
+  #inspected: Promise<SequenceTable> | undefined;
+
+  constructor(private readonly database: Database) {}
 
   /**
    * One committed statement tests the room, moves the counter and hands back its new value, so no two claims overlap
@@ -35,8 +31,8 @@ export class MysqlCounters implements CounterStore {
   async claim(name: string, count: number): Promise<bigint | undefined> {
     const size = BigInt(count);
     const last = await this.#updateCounter(
-      `UPDATE \`sequence\` SET assigned_index = LAST_INSERT_ID(assigned_index + ${size})
-       WHERE ${this.table.onlyRowNamed(name)} AND assigned_index >= 0
+      (table) => `UPDATE \`sequence\` SET assigned_index = LAST_INSERT_ID(assigned_index + ${size})
+       WHERE ${table.onlyRowNamed(name)} AND assigned_index >= 0
          AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${MAX_ID}) - ${size}`,
     );
     if (last === undefined) return undefined;
@@ -47,68 +43,91 @@ export class MysqlCounters implements CounterStore {
 
   async raise(name: string, to: bigint): Promise<void> {
     await this.#updateCounter(
-      `UPDATE \`sequence\` SET assigned_index = ${to} WHERE ${this.table.named(name)} AND assigned_index < ${to}`,
+      (table) => `UPDATE \`sequence\` SET assigned_index = ${to} WHERE ${table.named(name)} AND assigned_index < ${to}`,
     );
   }
 
   async read(names: readonly string[]): Promise<KeyRecord[]> {
-    return names.length === 0 ? [] : this.#withSettings(this.table.select(this.table.named(...names)));
+    return names.length === 0 ? [] : this.#withSettings((table) => table.select(table.named(...names)));
   }
 
   list(after: string, limit: number): Promise<KeyRecord[]> {
-    return this.#withSettings(this.table.selectPage(after, limit));
+    return this.#withSettings((table) => table.selectPage(after, limit));
   }
 
   create(key: KeyRecord): Promise<boolean> {
-    const { assigned, max, name, ...settings } = key;
-    return this.database.use(async (session) => {
-      if (await this.#exists(session, name)) return false;
+    const { name } = key;
+    return this.#use(async (session, table) => {
+      const exists = async (): Promise<boolean> => (await session.query(table.select(table.named(name)))).length > 0;
+      if (await exists()) return false;
       try {
-        // Settings go first: their primary key settles a race even when `sequence` has none.
-        await session.transaction([
-          `INSERT INTO leafmint_settings SET ${assignments({ appkey: name, ...toFields(settings) })}`,
-          `INSERT INTO \`sequence\` SET ${assignments({ appkey: name, ...toFields({ assigned, max }) })}`,
-        ]);
+        await session.transaction(async () => {
+          for (const statement of insertsOf([key])) await session.query(statement);
+        });
         return true;
       } catch (error) {
         if (errnoOf(error) !== DUPLICATE) throw explainMisfit(name, error);
-        if (await this.#exists(session, name)) return false;
+        if (await exists()) return false;
         throw await explainClash(session, name);
       }
     });
   }
 
-  update(name: string, { max, ...settings }: KeyChanges): Promise<boolean> {
-    const statements: string[] = [];
-    const changed = assignments(toFields(settings));
-    if (changed) {
-      statements.push(
-        `INSERT INTO leafmint_settings SET appkey = ${literal(name)}, ${changed} ON DUPLICATE KEY UPDATE ${changed}`,
-      );
-    }
-    if (max !== undefined)
-      statements.push(`UPDATE \`sequence\` SET max_index = ${max} WHERE ${this.table.named(name)}`);
-    return this.database.use(async (session) => {
-      if (!(await this.#exists(session, name))) return false;
-      await session.transaction(statements).catch((error) => {
+  async recreate(keys: readonly KeyRecord[]): Promise<void> {
+    if (keys.length === 0) return;
+    const sorted = keys.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    await this.#use((session, table) =>
+      session.transaction(async () => {
+        // The settings' rows are locked first, so that two who race here take turns even if `sequence` has no key.
+        const [settings, details] = insertsOf(sorted, true);
+        for (const statement of [settings, details]) await session.query(statement);
+        const present = await session.query(table.select(table.named(...sorted.map(({ name }) => name))));
+        const names = new Set(present.map(({ name }) => String(name)));
+        const missing = sorted.filter(({ name }) => !names.has(name));
+        if (missing.length > 0) await session.query(insertsOf(missing)[2]);
+      }),
+    );
+  }
+
+  update({ name, revision }: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean> {
+    const { counter, settings, details } = partsOfKey(toFields(changes));
+    const upsert = (table: string, key: string, changed: string): string =>
+      `INSERT INTO ${table} SET ${key}, ${changed} ON DUPLICATE KEY UPDATE ${changed}`;
+    return this.#use(async (session, table) => {
+      const write = async (): Promise<boolean> => {
+        // The counter's row stands as the lock of all that belongs to the key.
+        if ((await session.query(`SELECT 1 FROM \`sequence\` WHERE ${table.named(name)} FOR UPDATE`)).length === 0)
+          return false;
+        const [row] = await session.query('SELECT value FROM leafmint_facts WHERE name = ?', [detailsName(name)]);
+        const standing = detailsOf(row?.value);
+        if (Number(standing.revision ?? 0) !== revision) return false;
+        const value = JSON.stringify({ ...standing, ...details });
+        await session.query(upsert('leafmint_facts', assignments({ name: detailsName(name) }), assignments({ value })));
+        if (assignments(settings)) {
+          await session.query(upsert('leafmint_settings', assignments({ appkey: name }), assignments(settings)));
+        }
+        if (assignments(counter))
+          await session.query(`UPDATE \`sequence\` SET ${assignments(counter)} WHERE ${table.named(name)}`);
+        return true;
+      };
+      return session.transaction(write).catch((error) => {
         throw explainMisfit(name, error);
       });
-      return true;
     });
   }
 
-  revision(): Promise<string> {
-    return this.database.use(async (session) => {
+  changeToken(): Promise<string> {
+    return this.#use(async (session) => {
       await session.checkWritable();
-      return (await session.query(REVISION)).map((row) => row.digest).join(' ');
+      return (await session.query(CHANGE_TOKEN)).map((row) => row.digest).join(' ');
     });
   }
 
   /** The statement's LAST_INSERT_ID, if it changed exactly one row. */
-  #updateCounter(sql: string): Promise<bigint | undefined> {
-    return this.database.use(async (session) => {
+  #updateCounter(statement: (table: SequenceTable) => string): Promise<bigint | undefined> {
+    return this.#use(async (session, table) => {
       try {
-        const { affectedRows, insertId } = await session.update(sql);
+        const { affectedRows, insertId } = await session.update(statement(table));
         return affectedRows === 1 ? BigInt(insertId) : undefined;
       } catch (error) {
         // No row has a name that the column cannot hold.
@@ -118,37 +137,45 @@ export class MysqlCounters implements CounterStore {
     });
   }
 
-  async #exists(session: Session, name: string): Promise<boolean> {
-    return (await session.query(this.table.select(this.table.named(name)))).length > 0;
+  /** The table is inspected again after any failure, since it may have been made anew. */
+  async #use<T>(work: (session: Session, table: SequenceTable) => Promise<T>): Promise<T> {
+    try {
+      this.#inspected ??= SequenceTable.inspect(this.database);
+      const table = await this.#inspected;
+      return await this.database.use((session) => work(session, table));
+    } catch (error) {
+      this.#inspected = undefined;
+      throw error;
+    }
   }
 
   /** One statement, so that a new key is never seen without its settings. */
-  async #withSettings(counters: string): Promise<KeyRecord[]> {
-    const rows = await this.database.query(
-      `SELECT name, max_index, assigned_index, copies, ${SETTINGS} FROM (${counters}) AS counters
-       LEFT JOIN leafmint_settings ON appkey = CONVERT(name USING utf8mb4) COLLATE utf8mb4_bin
-       ORDER BY position`,
+  async #withSettings(counters: (table: SequenceTable) => string): Promise<KeyRecord[]> {
+    const rows = await this.#use((session, table) =>
+      session.query(
+        `SELECT counters.name, max_index, assigned_index, copies, ${SETTINGS.join()}, value AS details
+         FROM (${counters(table)}) AS counters
+         LEFT JOIN leafmint_settings ON appkey = CONVERT(counters.name USING utf8mb4) COLLATE utf8mb4_bin
+         ${JOIN_DETAILS} ORDER BY position`,
+      ),
     );
     return rows.map((row) => {
-      const key = fromFields(String(row.name), row);
+      const key = fromFields(String(row.name), { ...detailsOf(row.details), ...row });
       return Number(row.copies) === 1 ? key : { ...key, defect: `it has ${row.copies} rows in the sequence table` };
     });
   }
 }
 
-function assignments(fields: KeyFields): string {
-  return Object.entries(fields)
-    .map(([column, value]) => `${column} = ${literal(value)}`)
-    .join(', ');
-}
-
 /** Why a key that does not exist met a duplicate. */
 async function explainClash(session: Session, name: string): Promise<LeafmintError> {
-  const leftovers = await session.query('SELECT 1 FROM leafmint_settings WHERE appkey = ?', [name]);
+  const leftovers = await session.query(
+    'SELECT 1 FROM leafmint_settings WHERE appkey = ? UNION SELECT 1 FROM leafmint_facts WHERE name = ?',
+    [name, detailsName(name)],
+  );
   if (leftovers.length > 0) {
     return new LeafmintError(
       'FAILED_PRECONDITION',
-      `key ${quote(name)} has a row in leafmint_settings but none in sequence, so it may have issued IDs: ` +
+      `key ${quote(name)} has settings but no row in sequence, so it may have issued IDs: ` +
         'insert its sequence row again, with an assigned_index above all of them',
     );
   }

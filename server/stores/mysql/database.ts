@@ -1,10 +1,14 @@
 import type { Connection, ResultSetHeader, RowDataPacket } from 'mysql2/promise';
 import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
+import type { StoreAddress } from '../kind.js';
 import { Pool } from '../pool.js';
-import { type MysqlOptions, openConnection, targetOf } from './connection.js';
+import { openConnection, targetOf } from './connection.js';
 
 const POOL_SIZE = 8;
+
+export const DUPLICATE = 1062;
+const NO_SUCH_TABLE = 1146;
 
 // Bits of the status that comes with every reply.
 const IN_TRANSACTION = 1;
@@ -56,17 +60,25 @@ export class Session {
     return result;
   }
 
-  /** Commits all of the statements or none, unless the server is read-only. */
-  async transaction(statements: readonly string[]): Promise<void> {
+  /** Commits an INSERT, unless the server is read-only. False if the row is there already. */
+  async insert(sql: string, values: unknown[]): Promise<boolean> {
+    await this.checkWritable();
+    return this.commit(sql, values).then(
+      () => true,
+      (error) => errnoOf(error) !== DUPLICATE && Promise.reject(error),
+    );
+  }
+
+  /** Commits all that `work` writes or nothing, unless the server is read-only. */
+  async transaction<T>(work: () => Promise<T>): Promise<T> {
     await this.checkWritable();
     await this.query('START TRANSACTION');
-    try {
-      for (const statement of statements) await this.query(statement);
-    } catch (error) {
+    const result = await work().catch(async (error) => {
       await this.query('ROLLBACK').catch(() => {});
       throw error;
-    }
+    });
     await this.commit('COMMIT');
+    return result;
   }
 
   async checkWritable(): Promise<void> {
@@ -78,11 +90,13 @@ export class Session {
 /** A MySQL or MariaDB database. It connects on first use, and every call has one deadline and a `LeafmintError`. */
 export class Database {
   readonly label: string;
+  readonly place: string;
   readonly #pool: Pool<Connection>;
 
-  constructor(options: MysqlOptions) {
-    const target = targetOf(options);
+  constructor(address: StoreAddress) {
+    const target = targetOf(address);
     this.label = target.label;
+    this.place = `mysql://${target.place}`;
     this.#pool = new Pool({
       label: target.label,
       size: POOL_SIZE,
@@ -97,6 +111,16 @@ export class Database {
 
   query(sql: string, values?: unknown[]): Promise<Row[]> {
     return this.use((session) => session.query(sql, values));
+  }
+
+  /** The same, but a table that was never made has no rows. */
+  queryIfPresent(sql: string, values?: unknown[]): Promise<Row[]> {
+    return this.use((session) =>
+      session.query(sql, values).catch((error) => {
+        if (errnoOf(error) === NO_SUCH_TABLE) return [];
+        throw error;
+      }),
+    );
   }
 
   close(): void {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { escape as literal } from 'mysql2';
 import { LeafmintError } from '../../../core/errors.js';
 import { MAX_ID } from '../../../core/ranges.js';
-import type { MysqlOptions } from './connection.js';
+import type { StoreAddress } from '../kind.js';
 import { Database, type Row } from './database.js';
 import { readEngines } from './schema.js';
 
@@ -50,9 +50,9 @@ export class LeafTable {
   /** Does nothing else, so that its one connection lasts as long as the lock must. */
   private readonly lockHolder: Database;
 
-  constructor(options: MysqlOptions) {
-    this.database = new Database(options);
-    this.lockHolder = new Database(options);
+  constructor(address: StoreAddress) {
+    this.database = new Database(address);
+    this.lockHolder = new Database(address);
   }
 
   async list(): Promise<LeafRow[]> {

@@ -1,28 +1,38 @@
-import { checkFormat, identify } from '../format.js';
-import type { Store } from '../store.js';
-import type { MysqlOptions } from './connection.js';
+import type { Hazard, Store } from '../../fleet/store.js';
+import type { Role, StoreAddress } from '../kind.js';
 import { MysqlCounters } from './counters.js';
 import { Database } from './database.js';
-import { MysqlFacts } from './facts.js';
-import { applySchema, readEngines } from './schema.js';
-import { SequenceTable } from './sequence-table.js';
-import { MysqlSlots } from './slots.js';
+import { Format1Slots } from './format-1-slots.js';
+import { MysqlRegisters } from './registers.js';
+import { applySchema } from './schema.js';
 
-/** Opens a MySQL or MariaDB database as a store, creating the tables that it lacks. */
-export async function openMysql(options: MysqlOptions): Promise<Store> {
-  const database = new Database(options);
-  const { label } = database;
-  const facts = new MysqlFacts(database);
-  try {
-    const engines = await readEngines(database);
-    // Before any table is made, since a later format may have dropped it on purpose.
-    if (engines.has('leafmint_facts')) await checkFormat(facts, label);
-    await applySchema(database, engines);
-    const counters = new MysqlCounters(database, await SequenceTable.inspect(database));
-    const id = await identify(facts, label);
-    return { id, label, counters, facts, slots: new MysqlSlots(database), close: async () => database.close() };
-  } catch (error) {
-    database.close();
-    throw error;
-  }
+// UTC_TIMESTAMP, since a local time is ambiguous for an hour each autumn.
+const NOW = `SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000 AS ms`;
+const SERVER = `SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir, @@server_id) AS id`;
+const DURABILITY = 'SELECT @@innodb_flush_log_at_trx_commit AS flush, @@sync_binlog AS sync, @@log_bin + 0 AS logs';
+
+/** A MySQL or MariaDB database. */
+export function openMysql(address: StoreAddress, role: Role): Store {
+  const database = new Database(address);
+  return {
+    label: database.label,
+    place: database.place,
+    local: false,
+    registers: new MysqlRegisters(database),
+    counters: role === 'first' ? new MysqlCounters(database) : undefined,
+    format1Slots: new Format1Slots(database),
+    prepare: () => applySchema(database, role),
+    now: async () => Number((await database.query(NOW))[0]?.ms),
+    serverId: async () => String((await database.query(SERVER))[0]?.id),
+    hazards: () => findHazards(database),
+    close: async () => database.close(),
+  };
+}
+
+async function findHazards(database: Database): Promise<Hazard[]> {
+  const [state] = await database.query(DURABILITY);
+  const settings = { innodb_flush_log_at_trx_commit: state?.flush, sync_binlog: Number(state?.logs) ? state?.sync : 1 };
+  return Object.entries(settings)
+    .filter(([, value]) => Number(value) !== 1)
+    .map(([name, value]) => ({ problem: `${name} is ${value}`, remedy: `set ${name} = 1`, strikesIn: 'crash' }));
 }

@@ -2,7 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { LeafmintError } from '../../../core/errors.js';
+import type { Role } from '../kind.js';
 import type { Database } from './database.js';
+import { SequenceTable } from './sequence-table.js';
 
 /** The storage engine of each table that this user can see. A view has none. */
 export type Engines = ReadonlyMap<string, string | null>;
@@ -14,18 +16,20 @@ export async function readEngines(database: Database): Promise<Engines> {
   return new Map(rows.map((row) => [row.name, row.engine]));
 }
 
-/** The CREATE statement of each table in sql/schema.sql, by the table's name. */
-export async function readSchema(): Promise<Map<string, string>> {
+/** The CREATE statement in sql/schema.sql of each table that the role needs, by the table's name. */
+export async function readSchema(role: Role): Promise<Map<string, string>> {
   // The package's root is at a different depth from the sources and from dist/.
   const root = dirname(createRequire(import.meta.url).resolve('leafmint/package.json'));
   const text = await readFile(join(root, 'sql', 'schema.sql'), 'utf8');
   const statements = text.matchAll(/^CREATE TABLE IF NOT EXISTS `(\w+)`[^;]+/gm);
-  return new Map([...statements].map(([statement, table]) => [String(table), statement]));
+  const needed = [...statements].filter(([, table]) => role === 'first' || table === 'leafmint_facts');
+  return new Map(needed.map(([statement, table]) => [String(table), statement]));
 }
 
 /** Creates only what is missing, since even CREATE TABLE IF NOT EXISTS needs the right to create. */
-export async function applySchema(database: Database, engines: Engines): Promise<void> {
-  for (const [table, statement] of await readSchema()) {
+export async function applySchema(database: Database, role: Role): Promise<void> {
+  const engines = await readEngines(database);
+  for (const [table, statement] of await readSchema(role)) {
     const engine = engines.get(table);
     if (engine === undefined) await createTable(database, table, statement);
     else if (engine !== 'InnoDB') {
@@ -36,6 +40,7 @@ export async function applySchema(database: Database, engines: Engines): Promise
       );
     }
   }
+  if (role === 'first') await SequenceTable.inspect(database);
 }
 
 async function createTable(database: Database, table: string, statement: string): Promise<void> {

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { Redis, ReplyError } from 'ioredis';
 import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
+import type { StoreAddress } from '../kind.js';
 import { type Link, Pool } from '../pool.js';
 import { parseStoreUrl, type StoreUrl } from '../store-url.js';
 
@@ -10,21 +11,15 @@ const POOL_SIZE = 16;
 
 const PASSING_REPLY = /^(LOADING|BUSY|OOM|MISCONF|READONLY|NOREPLICAS|MASTERDOWN|TRYAGAIN|ERR max number of clients)/;
 
-export interface RedisTarget {
-  /** `redis://user:password@host:port/0`, or `rediss://` for TLS. */
-  readonly url: string;
-  /** PEM text of the authority that signed the server's certificate, if the system does not know it. */
-  readonly tlsCa?: string | undefined;
-}
-
 export interface RedisConnections {
   readonly label: string;
+  readonly place: string;
   readonly pool: Pool<Redis>;
 }
 
 /** Connections made on demand. Each must pass `check` before its first use. */
 export function redisConnections(
-  { url: text, tlsCa }: RedisTarget,
+  { url: text, tlsCa }: StoreAddress,
   check: (redis: Redis, label: string) => Promise<void> = async () => {},
 ): RedisConnections {
   const url = parseStoreUrl(text, {
@@ -43,7 +38,7 @@ export function redisConnections(
     connect: (onLost) => connect(url, tlsCa, (redis) => check(redis, label), onLost),
     explain: (error) => driverError(label, error, isLasting(error) ? 'lasting' : 'passing'),
   });
-  return { label, pool };
+  return { label, place: `${url.scheme}://${url.place}`, pool };
 }
 
 function connect(

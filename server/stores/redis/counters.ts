@@ -2,19 +2,20 @@ import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { LeafmintError } from '../../../core/errors.js';
 import { quote } from '../../../core/requests.js';
-import type { CounterStore, KeyChanges, KeyRecord } from '../../ids/segment/counter-store.js';
-import { fromFields, toFields } from '../key-fields.js';
+import { fromFields, toFields } from '../../fleet/key-fields.js';
+import type { Counters } from '../../fleet/store.js';
+import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
 import type { Pool } from '../pool.js';
-import { CLAIM, CREATE, RAISE, UPDATE } from './scripts.js';
+import { CLAIM, CREATE, RAISE, RECREATE, UPDATE } from './scripts.js';
 
 /** A sorted set of every name ever created. It gives `list` its order, and remembers a key that has vanished. */
 const NAMES = 'leafmint:names';
-const REVISION = 'leafmint:revision';
+const CHANGE_TOKEN = 'leafmint:revision';
 
 /** A counter and its settings share one hash, so that neither can be lost without the other. */
 const hashOf = (name: string): string => `leafmint:key:${name}`;
 
-export class RedisCounters implements CounterStore {
+export class RedisCounters implements Counters {
   constructor(
     private readonly pool: Pool<Redis>,
     private readonly checkSafe: (redis: Redis) => Promise<void>,
@@ -44,7 +45,7 @@ export class RedisCounters implements CounterStore {
 
   async create(key: KeyRecord): Promise<boolean> {
     const { name } = key;
-    const outcome = await this.#run(CREATE, [hashOf(name), REVISION, NAMES], [randomUUID(), name, ...pairsOf(key)]);
+    const outcome = await this.#run(CREATE, [hashOf(name), CHANGE_TOKEN, NAMES], [randomUUID(), name, ...pairsOf(key)]);
     if (outcome !== 'vanished') return outcome === 'created';
     throw new LeafmintError(
       'FAILED_PRECONDITION',
@@ -53,16 +54,23 @@ export class RedisCounters implements CounterStore {
     );
   }
 
-  async update(name: string, changes: KeyChanges): Promise<boolean> {
-    return (await this.#run(UPDATE, [hashOf(name), REVISION], [randomUUID(), ...pairsOf(changes)])) === 1;
+  async recreate(keys: readonly KeyRecord[]): Promise<void> {
+    const send = (redis: Redis, key: KeyRecord): Promise<unknown> =>
+      redis.eval(RECREATE, 3, hashOf(key.name), CHANGE_TOKEN, NAMES, randomUUID(), key.name, ...pairsOf(key));
+    await this.pool.use((redis) => Promise.all(keys.map((key) => send(redis, key))));
   }
 
-  revision(): Promise<string> {
+  async update({ name, revision }: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean> {
+    const args = [randomUUID(), String(revision), ...pairsOf(changes)];
+    return (await this.#run(UPDATE, [hashOf(name), CHANGE_TOKEN], args)) === 1;
+  }
+
+  changeToken(): Promise<string> {
     return this.pool.use(async (redis) => {
       await this.checkSafe(redis);
       // As a rule this writes nothing, yet it is refused whenever a claim would be: out of memory, or a failed disk.
-      await redis.set(REVISION, randomUUID(), 'NX');
-      return (await redis.get(REVISION)) ?? '';
+      await redis.set(CHANGE_TOKEN, randomUUID(), 'NX');
+      return (await redis.get(CHANGE_TOKEN)) ?? '';
     });
   }
 

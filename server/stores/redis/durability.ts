@@ -1,13 +1,6 @@
 import { type Redis, ReplyError } from 'ioredis';
-
-/** One way in which a Redis could repeat IDs. */
-export interface Hazard {
-  /** What was found, naming the setting. */
-  readonly problem: string;
-  readonly remedy: string;
-  /** ZooKeeper's witness makes up for it. */
-  readonly witnessCovers: boolean;
-}
+import { LeafmintError } from '../../../core/errors.js';
+import type { Hazard } from '../../fleet/store.js';
 
 const SETTINGS = [
   { name: 'appendonly', safe: /^yes$/, wanted: 'yes' },
@@ -19,26 +12,27 @@ const SETTINGS = [
 
 /** Everything about this server that could make it forget or evict a write that it acknowledged. */
 export async function findHazards(redis: Redis): Promise<Hazard[]> {
-  const [ofRole, ofSettings] = await Promise.all([roleHazards(redis), settingHazards(redis)]);
-  return [...ofRole, ...ofSettings];
+  const [replicas, ofSettings] = await Promise.all([infoOf(redis, 'connected_slaves'), settingHazards(redis)]);
+  if (!(Number(replicas) > 0)) return ofSettings;
+  const problem = 'it has replicas, which may lack its latest writes when promoted';
+  return [{ problem, remedy: 'detach them', strikesIn: 'failover' }, ...ofSettings];
 }
 
-/** The hazards that INFO shows. These include all that a witness does not cover. */
-export async function roleHazards(redis: Redis): Promise<Hazard[]> {
+/** Refuses a server that cannot be used at all, with or without a witness. */
+export async function checkRole(redis: Redis, label: string): Promise<void> {
   const info = await redis.info();
-  const field = (name: string) => new RegExp(`^${name}:(\\w+)`, 'm').exec(info)?.[1];
-  const hazards: Hazard[] = [];
-  if (field('cluster_enabled') === '1') {
-    hazards.push({ problem: 'cluster-enabled is yes', remedy: 'use a Redis outside a cluster', witnessCovers: false });
-  }
-  if (field('role') !== 'master') {
-    hazards.push({ problem: 'it is a replica (replicaof)', remedy: 'connect to the primary', witnessCovers: false });
-  }
-  if (Number(field('connected_slaves')) > 0) {
-    const problem = 'it has replicas, which may lack its latest writes when promoted';
-    hazards.push({ problem, remedy: 'detach them', witnessCovers: true });
-  }
-  return hazards;
+  const refuse = (reason: string): LeafmintError =>
+    new LeafmintError('FAILED_PRECONDITION', `cannot use ${label}, since ${reason}`);
+  if (fieldOf(info, 'cluster_enabled') === '1') throw refuse('cluster-enabled is yes: use a Redis outside a cluster');
+  if (fieldOf(info, 'role') !== 'master') throw refuse('it is a replica (replicaof): connect to the primary');
+}
+
+export async function infoOf(redis: Redis, name: string): Promise<string | undefined> {
+  return fieldOf(await redis.info(), name);
+}
+
+function fieldOf(info: string, name: string): string | undefined {
+  return new RegExp(`^${name}:(\\w+)`, 'm').exec(info)?.[1];
 }
 
 async function settingHazards(redis: Redis): Promise<Hazard[]> {
@@ -48,11 +42,11 @@ async function settingHazards(redis: Redis): Promise<Hazard[]> {
       const value = replies[index]?.[1] ?? 'hidden';
       return safe.test(value)
         ? []
-        : { problem: `${name} is ${value}`, remedy: `set ${name} ${wanted}`, witnessCovers: true };
+        : { problem: `${name} is ${value}`, remedy: `set ${name} ${wanted}`, strikesIn: 'crash' as const };
     });
   } catch (error) {
     if (!(error instanceof ReplyError) || !/^(ERR|NOPERM)/.test((error as Error).message)) throw error;
     const problem = 'CONFIG GET is refused, so appendonly and appendfsync are unknown';
-    return [{ problem, remedy: 'allow CONFIG GET', witnessCovers: true }];
+    return [{ problem, remedy: 'allow CONFIG GET', strikesIn: 'crash' as const }];
   }
 }

@@ -27,7 +27,7 @@ export const RAISE = `${DECIMALS}
     redis.call('HSET', KEYS[1], 'assigned_index', ARGV[1])
   end`;
 
-/** Keys: the hash, the revision, the names. Arguments: a new revision, the name, then fields and values. */
+/** Keys: the hash, the change token, the names. Arguments: a new token, the name, then fields and values. */
 export const CREATE = `
   if redis.call('EXISTS', KEYS[1]) == 1 then return 'exists' end
   if redis.call('ZADD', KEYS[3], 0, ARGV[2]) == 0 then return 'vanished' end
@@ -35,16 +35,23 @@ export const CREATE = `
   redis.call('SET', KEYS[2], ARGV[1])
   return 'created'`;
 
-/** Keys: the hash, the revision. Arguments: a new revision, then fields and values. */
+/** The same keys and arguments. A name that has lost its hash gets one again. */
+export const RECREATE = `
+  if redis.call('EXISTS', KEYS[1]) == 1 then return end
+  redis.call('ZADD', KEYS[3], 0, ARGV[2])
+  redis.call('HSET', KEYS[1], unpack(ARGV, 3))
+  redis.call('SET', KEYS[2], ARGV[1])`;
+
+/** Keys: the hash, the change token. Arguments: a new token, the key's revision as seen, then fields and values. */
 export const UPDATE = `
-  if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
-  if #ARGV > 1 then redis.call('HSET', KEYS[1], unpack(ARGV, 2)) end
+  if redis.call('EXISTS', KEYS[1]) == 0 or (redis.call('HGET', KEYS[1], 'revision') or '0') ~= ARGV[2] then return 0 end
+  if #ARGV > 2 then redis.call('HSET', KEYS[1], unpack(ARGV, 3)) end
   redis.call('SET', KEYS[2], ARGV[1])
   return 1`;
 
-/** Key: the facts. Arguments: a name and a value. Returns the value that stands. */
-export const SETTLE = `
-  local standing = redis.call('HGET', KEYS[1], ARGV[1])
-  if standing then return standing end
+/** Keys: the registers and perhaps a folder's index. Arguments: a name, its new value and, unless it is new, the old. */
+export const SWAP = `
+  if (redis.call('HGET', KEYS[1], ARGV[1]) or nil) ~= ARGV[3] then return 0 end
+  if KEYS[2] then redis.call('SADD', KEYS[2], ARGV[1]:match('/(.*)')) end
   redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-  return ARGV[2]`;
+  return 1`;

@@ -12,9 +12,9 @@ export interface ZooKeeperAddress {
 const DEFAULT_PORT = 2181;
 const ROOT = /^(\/(?!\.\.?(\/|$))[\w.:@-]+)+$/;
 
-/** Reads a connect string, `host:port,host:port/root`. */
+/** Reads a connect string, `host:port,host:port/root`, which may start with `zookeeper://`. */
 export function parseAddress(text: string): ZooKeeperAddress {
-  const [hosts = '', ...path] = text.split('/');
+  const [hosts = '', ...path] = text.replace(/^\s*(zookeeper:\/\/\s*)+/i, '').split('/');
   const root = `/${path.join('/').trim().replace(/\/$/, '') || 'leafmint'}`;
   const names = hosts.split(',').map((name) => name.trim().toLowerCase());
   const servers = names.map((name) => {

@@ -1,20 +1,26 @@
-import { randomUUID } from 'node:crypto';
-import { LeafmintError } from '../../../core/errors.js';
+import type { LeafmintError } from '../../../core/errors.js';
 import { addressOf } from '../../../core/host-port.js';
-import type { StoreSettings } from '../../app/store-settings.js';
-import { type Findings, fail, judgeClock, ok, orOk, someOf, type Verdict, warn } from '../../doctor/findings.js';
-import type { Facts } from '../store.js';
-import type { ZooKeeperAddress } from './address.js';
-import { Flag } from './native.js';
+import { type Findings, fail, ok, orOk, someOf, type Verdict, warn } from '../../doctor/findings.js';
+import { partsOf } from '../../fleet/registers.js';
+import type { StoreAddress } from '../kind.js';
+import { parseAddress, type ZooKeeperAddress } from './address.js';
 import { Nodes } from './nodes.js';
-import { MARKS, type Tree, WORKERS } from './tree.js';
-import { CLOCK, recallClock } from './tree-clock.js';
+import { MAX_LISTED_CHILDREN } from './registers.js';
 
 const RECONNECT = 'check --zookeeper, --zookeeper-auth and the network';
 const CALLS_AT_ONCE = 500;
 
-/** Says whether ZooKeeper answers. */
-export function checkMembers(findings: Findings, address: ZooKeeperAddress): Promise<boolean> {
+export async function checkZooKeeper(findings: Findings, { url, auth }: StoreAddress): Promise<boolean> {
+  const address = parseAddress(url);
+  if (!(await checkMembers(findings, address))) return false;
+  return findings.check('zookeeper access', RECONNECT, async () =>
+    auth
+      ? withNodes(address, auth, checkAcls)
+      : warn("whoever reaches ZooKeeper can change or delete Leafmint's nodes", 'give every server --zookeeper-auth'),
+  );
+}
+
+function checkMembers(findings: Findings, address: ZooKeeperAddress): Promise<boolean> {
   return findings.check('zookeeper', RECONNECT, async () => {
     const reach = (server: ZooKeeperAddress['servers'][number]): Promise<string[]> =>
       withNodes({ ...address, servers: [server] }, undefined, (nodes) =>
@@ -30,78 +36,18 @@ export function checkMembers(findings: Findings, address: ZooKeeperAddress): Pro
   });
 }
 
-/** What servers have noted of the tree outside ZooKeeper. */
-export interface TreeMemory {
-  id?: string;
-  seededMs?: number;
-  clockVersion?: number;
-}
-
-export async function recall(facts: Facts, factName: string): Promise<TreeMemory> {
-  return { id: await facts.get(factName), ...(await recallClock(facts, factName)) };
-}
-
-async function hasGoneBack(nodes: Nodes, seededMs: number, memory: TreeMemory): Promise<boolean> {
-  if (seededMs !== memory.seededMs) return seededMs < (memory.seededMs ?? 0);
-  await nodes.sync();
-  const clock = await nodes.get(CLOCK);
-  return !clock || ((clock.version - Number(memory.clockVersion)) | 0) < 0;
-}
-
-/** Says whether the tree is there and can be trusted. */
-export async function checkTree(
-  findings: Findings,
-  tree: Tree,
-  memory: TreeMemory,
-  { counters, zookeeper, workers }: StoreSettings,
-): Promise<boolean> {
-  let planted = false;
-  const sound = await findings.check(
-    'zookeeper tree',
-    "give the fleet's flags; after a wipe, see `leafmint reseed --help`",
-    async () => {
-      const record = await tree.read();
-      // With ZooKeeper alone, a host takes a re-seeded tree whatever it remembers.
-      const expected = !memory.id || memory.id === record?.id || (record?.reseeded && !counters);
-      if (record?.lost || !expected) throw tree.forgetful();
-      if (!record) return ok('none yet: the first server creates it');
-      if (await hasGoneBack(tree.nodes, record.seededMs, memory)) throw tree.forgetful();
-      tree.checkLayout(record);
-      planted = true;
-      if (record.notBeforeMs <= Date.now()) return ok(`it is whole, with the layout ${record.layout}`);
-      return warn(`Snowflake IDs are held back until ${new Date(record.notBeforeMs).toISOString()}`, 'wait until then');
-    },
-  );
-  if (!sound) return false;
-  await findings.check('zookeeper clock', 'let --zookeeper-auth create nodes under the root', () =>
-    judgeClock(() => readClock(tree.nodes.address, zookeeper?.auth), workers?.kind === 'zookeeper'),
-  );
-  await findings.check('zookeeper access', RECONNECT, async () =>
-    zookeeper?.auth
-      ? checkAcls(tree.nodes)
-      : warn("whoever reaches ZooKeeper can change or delete Leafmint's nodes", 'give every server --zookeeper-auth'),
-  );
-  return planted;
-}
-
-/** From a node of its own that lasts a moment, since a write to the tree's clock would also set that node's ACL. */
-function readClock(address: ZooKeeperAddress, auth: string | undefined): Promise<number> {
-  return withNodes({ ...address, root: '' }, auth, async (nodes) => {
-    for (const parent = address.root.split('/'); parent.length > 0; parent.pop()) {
-      const path = await nodes.create(`${parent.join('/')}/doctor-${randomUUID()}`, '', Flag.EPHEMERAL);
-      if (!path) continue;
-      const stat = await nodes.set(path, '');
-      await nodes.delete(path);
-      if (stat) return stat.mtime.getTime();
-    }
-    throw new LeafmintError('UNAVAILABLE', 'ZooKeeper did not keep a node long enough to tell its time');
-  });
-}
-
 /** Tries to read each node with no credentials. */
 async function checkAcls(ours: Nodes): Promise<Verdict[]> {
-  const below = async (parent: string) => ((await ours.children(parent)) ?? []).map((name) => `${parent}/${name}`);
-  const paths = ['', ...(await Promise.all(['', WORKERS, MARKS].map(below))).flat()];
+  const paths = [''];
+  // Each level in turn: the root, its folders, their shards and the registers in those.
+  for (let level = ['']; level.length > 0; ) {
+    const next: string[] = [];
+    for (const part of partsOf(level, CALLS_AT_ONCE)) {
+      for (const children of await Promise.all(part.map((parent) => childrenOf(ours, parent)))) next.push(...children);
+    }
+    for (const path of next) paths.push(path);
+    level = next.filter((path) => !/\/(key|worker)-[^/]*$/.test(path));
+  }
   const open: string[] = [];
   await withNodes(ours.address, undefined, async (anyone) => {
     const tryToRead = async (path: string): Promise<void> => {
@@ -110,13 +56,17 @@ async function checkAcls(ours: Nodes): Promise<Verdict[]> {
       });
       if (node) open.push(ours.address.root + path);
     };
-    for (let at = 0; at < paths.length; at += CALLS_AT_ONCE) {
-      await Promise.all(paths.slice(at, at + CALLS_AT_ONCE).map(tryToRead));
-    }
+    for (const part of partsOf(paths, CALLS_AT_ONCE)) await Promise.all(part.map(tryToRead));
   });
   const remedy =
     'a server with --zookeeper-auth restricts each node when it next writes it; or use `setAcl -R` in zkCli';
   return orOk([open.length > 0 && warn(`open to anyone: ${someOf(open)}`, remedy)], 'no node is open to others');
+}
+
+async function childrenOf(nodes: Nodes, parent: string): Promise<string[]> {
+  const count = (await nodes.get(parent))?.children ?? 0;
+  const names = count > 0 && count <= MAX_LISTED_CHILDREN ? await nodes.children(parent) : [];
+  return (names ?? []).map((name) => `${parent}/${name}`);
 }
 
 async function withNodes<Result>(

@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../../core/errors.js';
-import { STORE_DEADLINE_MS } from '../store.js';
+import { STORE_DEADLINE_MS } from '../../fleet/store.js';
 import type { ZooKeeperAddress } from './address.js';
 import { Connector } from './connector.js';
 import { ALL_PERMISSIONS, ANY_VERSION, type Callback, Code, Flag, type NativeClient, type Stat } from './native.js';
@@ -8,8 +8,7 @@ export interface StoredNode {
   text: string;
   /** For `swap`. It holds the session's number too, since ZooKeeper's own versions start again after a wipe. */
   version: number;
-  hasChildren: boolean;
-  writtenMs: number;
+  children: number;
 }
 
 const VERSIONS = 2 ** 32;
@@ -36,12 +35,11 @@ export class Nodes {
       return zk.a_get(this.full(path), false, done);
     });
     if (!found) return undefined;
-    const [{ version, numChildren, mtime }, data] = found;
+    const [{ version, numChildren }, data] = found;
     return {
       text: data?.toString() ?? '',
       version: readIn * VERSIONS + (version >>> 0),
-      hasChildren: numChildren > 0,
-      writtenMs: mtime.getTime(),
+      children: numChildren,
     };
   }
 
@@ -59,28 +57,37 @@ export class Nodes {
     return created;
   }
 
+  /** ZooKeeper asks for the right to create even of a node that exists, so only those that are missing are made. */
   async createRoot(): Promise<void> {
+    if (await this.get('')) return;
     const names = this.address.root.split('/');
     for (let depth = 2; depth < names.length; depth++) {
-      await this.createAt(names.slice(0, depth).join('/'), '', Flag.PERSISTENT);
+      // One that exists may be refused. If it does not exist, the root's own creation fails next.
+      await this.createAt(names.slice(0, depth).join('/'), '', Flag.PERSISTENT).catch((error: LeafmintError) => {
+        if (error.retryable) throw error;
+      });
     }
     await this.create('');
+    if (!(await this.get(''))) throw this.denied();
   }
 
-  /** Compare-and-set: writes the node only if it is still at `version`, or still missing when that is undefined. */
-  async swap(path: string, version: number | undefined, text: string): Promise<boolean> {
-    if (version === undefined) return (await this.create(path, text)) !== undefined;
+  /** Compare-and-set: writes the node only if it is still at `version`, and returns its new one. */
+  async swap(path: string, version: number, text: string): Promise<number | undefined> {
     await this.protect(path);
-    const written = await this.call<[Stat]>([Code.NO_NODE, Code.BAD_VERSION], (zk, done) => {
-      const readInThisSession = Math.floor(version / VERSIONS) === this.connector.sessions;
-      return readInThisSession ? zk.a_set(this.full(path), text, version | 0, done) : Code.BAD_VERSION;
-    });
+    const session = Math.floor(version / VERSIONS);
+    const written = await this.call<[Stat]>([Code.NO_NODE, Code.BAD_VERSION], (zk, done) =>
+      session === this.connector.sessions ? zk.a_set(this.full(path), text, version | 0, done) : Code.BAD_VERSION,
+    );
     // After 2^32 writes a version comes round to -1, which ZooKeeper takes as "any". So check what was overwritten.
-    return written?.[0].version === ((version + 1) | 0);
+    return written?.[0].version === ((version + 1) | 0) ? session * VERSIONS + ((version + 1) >>> 0) : undefined;
+  }
+
+  /** The version of a node that is created now. If the session ends first, a swap of that version only fails. */
+  get firstVersion(): number {
+    return this.connector.sessions * VERSIONS;
   }
 
   async set(path: string, text: string): Promise<Stat | undefined> {
-    await this.protect(path);
     const written = await this.call<[Stat]>([Code.NO_NODE], (zk, done) =>
       zk.a_set(this.full(path), text, ANY_VERSION, done),
     );
@@ -120,6 +127,13 @@ export class Nodes {
     return created?.[0];
   }
 
+  private denied(): LeafmintError {
+    return new LeafmintError(
+      'FAILED_PRECONDITION',
+      `ZooKeeper at ${this.address.label} denies access: check --zookeeper-auth`,
+    );
+  }
+
   private full(path: string): string {
     return this.address.root + path;
   }
@@ -139,7 +153,7 @@ export class Nodes {
       }, STORE_DEADLINE_MS);
       const fail = (code: number, text: string): void => {
         if (code !== Code.NO_AUTH) reject(new LeafmintError('UNAVAILABLE', `${at} failed a call: ${text}`));
-        else reject(new LeafmintError('FAILED_PRECONDITION', `${at} denies access: check --zookeeper-auth`));
+        else reject(this.denied());
       };
       const done: Callback<Results> = (code, text, ...results) => {
         if (code === Code.OK) resolve(results);
@@ -154,14 +168,5 @@ export class Nodes {
         })
         .catch(reject);
     }).finally(() => clearTimeout(timer));
-  }
-}
-
-/** Reads a node's JSON. A damaged node is never taken for an empty one, since that would forget a reservation. */
-export function parseNode<Value>(path: string, node: StoredNode, schema: { parse(json: unknown): Value }): Value {
-  try {
-    return schema.parse(JSON.parse(node.text));
-  } catch (cause) {
-    throw new LeafmintError('FAILED_PRECONDITION', `the ZooKeeper node ${path} is damaged`, { cause });
   }
 }

@@ -1,8 +1,8 @@
 import { MAX_ID } from '../../core/ranges.js';
-import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/counter-store.js';
+import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/key.js';
 import { STRICT_AND_SCRAMBLED } from '../ids/segment/key-rules.js';
 
-/** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql. */
+/** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql where it has one. */
 export type KeyFields = Record<string, string>;
 
 /** The stored form of the parts that `key` has. */
@@ -11,6 +11,9 @@ export function toFields(key: Partial<KeyRecord>): KeyFields {
   const values = {
     assigned_index: key.assigned,
     max_index: key.max,
+    revision: key.revision,
+    form: key.form,
+    imported_max: key.importedMax,
     step: key.step,
     max_step: key.maxStep,
     description: key.description,
@@ -48,6 +51,9 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
     name,
     assigned: integer('assigned_index'),
     max: max < MAX_ID ? max : MAX_ID,
+    revision: Number(integer('revision', DEFAULT_SETTINGS.revision)),
+    form: fields.form == null ? undefined : String(fields.form),
+    importedMax: fields.imported_max == null ? undefined : integer('imported_max'),
     step: Number(integer('step', DEFAULT_SETTINGS.step)),
     maxStep: Number(integer('max_step', DEFAULT_SETTINGS.maxStep)),
     description: String(fields.description ?? DEFAULT_SETTINGS.description),

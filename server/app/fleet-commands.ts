@@ -1,0 +1,122 @@
+import { systemClock as clock } from '../../core/clock.js';
+import { note, type OutputFlags, print, printFields, printJson } from '../cli/output.js';
+import { progressNotes } from '../cli/progress.js';
+import type { StoreFlags } from '../cli/store-flags.js';
+import { configure } from '../fleet/configure.js';
+import { rebind, rivalOf } from '../fleet/fixed-workers.js';
+import type { Fleet } from '../fleet/fleet.js';
+import { init, join } from '../fleet/founding.js';
+import { type Membership, membershipOf } from '../fleet/membership.js';
+import { type FleetRecord, refusal } from '../fleet/record.js';
+import { reseed } from '../fleet/reseed.js';
+import { upgrade } from '../fleet/upgrade.js';
+import { Layout } from '../ids/snowflake/layout.js';
+import { kindOf } from '../stores/kinds.js';
+import { fixedIdOf, openFixedWorker } from './fixed-worker.js';
+import { withStores } from './open-stores.js';
+import { readStoreSettings, type StoreSettings } from './store-settings.js';
+
+type Flags = StoreFlags & OutputFlags;
+
+interface ReseedFlags extends StoreFlags {
+  allStopped?: boolean;
+  oldStoreGone?: boolean;
+  newFleet?: boolean;
+  fleet?: string;
+}
+
+export async function runInit(flags: Flags): Promise<void> {
+  const settings = readStoreSettings(flags);
+  await printRecord(await withStores(settings, (stores) => init(stores, settings.wishes, clock)), flags);
+  if (settings.witnessByDefault)
+    note('the witness is a file of this host, so only servers on its loopback can use this fleet');
+}
+
+export async function runConfigure(flags: Flags & { allStopped?: boolean }): Promise<void> {
+  const settings = readStoreSettings(flags);
+  const { layout, datacenter } = settings.wishes;
+  const record = await withStores(settings, (stores) =>
+    configure(join(stores, { layout, datacenter }, clock), settings.wishes, flags.allStopped ?? false),
+  );
+  await printRecord(record, flags);
+}
+
+export async function runUpgrade(flags: StoreFlags): Promise<void> {
+  const settings = readStoreSettings(flags);
+  const upgraded = await withStores(settings, (stores) =>
+    upgrade(join(stores, settings.wishes, clock), progressNotes('copied')),
+  );
+  await print(
+    upgraded ? 'Upgraded. Servers of the earlier release can reserve no more IDs.\n' : 'There is nothing to upgrade.\n',
+  );
+}
+
+export async function runReseed(flags: ReseedFlags): Promise<void> {
+  const settings = readStoreSettings(flags);
+  const { wishes } = settings;
+  const { allStopped = false } = flags;
+  const options = {
+    ...flags,
+    fleetId: flags.fleet?.trim().toLowerCase(),
+    lookAt: (place: string, position: number) => lookAt(place, position, settings),
+    progress: progressNotes('compared'),
+  };
+  await withStores(settings, async (stores) => {
+    const { fleet, unwitnessed } = await reseed(stores, wishes, clock, options);
+    const record = allStopped
+      ? await configure(fleet, { layout: {}, workerSource: wishes.workerSource }, true)
+      : await fleet.check();
+    await takeFixedWorker(fleet, settings, !!(flags.oldStoreGone || flags.newFleet));
+    const lines = [`Re-seeded the fleet ${record.id}.`];
+    if (unwitnessed && stores[0].counters) {
+      lines.push(
+        'No witness knew how far the counters had come: run `leafmint keys advance` on every key before it is used.',
+      );
+    }
+    if (record.notBeforeMs > Date.now())
+      lines.push(`Snowflake IDs resume at ${new Date(record.notBeforeMs).toISOString()}.`);
+    await print(`${lines.join('\n')}\n`);
+  });
+}
+
+async function takeFixedWorker(fleet: Fleet, settings: StoreSettings, oldIsGone: boolean): Promise<void> {
+  const record = await fleet.check();
+  const fixed = record.workerSource === 'fixed' && fixedIdOf(settings, record);
+  if (!fixed) return;
+  const worker = await openFixedWorker(fixed.id, settings.dataDir);
+  try {
+    const rival = await rivalOf(fleet, worker);
+    if (rival && !oldIsGone) throw refusal(rival);
+    if (rival) await rebind(fleet, worker);
+  } finally {
+    await worker.store.close();
+  }
+}
+
+/** Reads a store that the record names. A password goes only to a host that the flags gave it for. */
+async function lookAt(place: string, position: number, { first, witness }: StoreSettings): Promise<Membership> {
+  const kind = kindOf(place, 'the recorded address');
+  const given = [first, witness].find((choice) => choice?.kind === kind)?.address;
+  const [recorded, url] = [place, given?.url ?? ''].map((text) => URL.parse(text));
+  const sameServer = recorded && url && recorded.hostname === url.hostname && (!url.port || url.port === recorded.port);
+  const address = sameServer
+    ? { ...given, url: Object.assign(url, { pathname: recorded.pathname }).href }
+    : { url: place, auth: given?.auth };
+  const store = await kind.open(address, position === 0 ? 'first' : 'witness');
+  return membershipOf(store).finally(store.close);
+}
+
+function printRecord(
+  { id, stores, layout, datacenter, workerRange, workerSource }: FleetRecord,
+  { json }: OutputFlags,
+): Promise<void> {
+  const fields = {
+    fleet: id,
+    store: stores[0]?.place,
+    witness: stores[1]?.place ?? 'none',
+    layout: Layout.textOf(layout),
+    datacenter: String(datacenter),
+    workers: `${workerRange.first}-${workerRange.last}, ${workerSource === 'fixed' ? 'fixed' : 'from the stores'}`,
+  };
+  return json ? printJson(fields) : printFields(fields);
+}

@@ -1,0 +1,71 @@
+import type { Clock } from '../../core/clock.js';
+import { formOf, keyRefused } from '../ids/segment/key-rules.js';
+import { changesFrom, witnessedKey } from './definition.js';
+import { mendBindings } from './fixed-workers.js';
+import { FULLY, KeyPairs } from './key-pairs.js';
+import { Marks } from './marks.js';
+import type { Registers } from './registers.js';
+import { SlotCopies } from './slots.js';
+import type { Counters, Stores } from './store.js';
+
+/** Told how many keys are done so far. */
+export type Progress = (keys: number) => void;
+
+/** Mends every key at once. */
+export async function mendKeys(pairs: KeyPairs, progress: Progress = () => {}): Promise<void> {
+  let done = 0;
+  for await (const page of pairs.pages()) {
+    await pairs.mend(page, FULLY);
+    done += page.length;
+    progress(done);
+  }
+}
+
+/** Mends every worker slot and binding at once, across any number of stores. */
+export async function mendWorkers(stores: readonly Registers[]): Promise<void> {
+  await mendBindings(stores);
+  for (let slot of await SlotCopies.list(stores)) {
+    while (!(await slot.mend())) slot = await SlotCopies.read(stores, slot.id);
+  }
+}
+
+export function keyPairsOf([first, witness]: Stores, clock: Clock): KeyPairs | undefined {
+  return first.counters && new KeyPairs(first.counters, witness && new Marks(witness.registers, clock));
+}
+
+/** Raises each store to the other in everything, so that either could then be lost. */
+export async function fill(stores: Stores, clock: Clock, progress?: Progress): Promise<void> {
+  const pairs = keyPairsOf(stores, clock);
+  if (pairs) await mendKeys(pairs, progress);
+  await mendWorkers(stores.map(({ registers }) => registers));
+}
+
+/** Copies keys whole, secrets included, which only a store of counters may be given. */
+export async function copyKeys(from: Counters, to: Counters, progress: Progress): Promise<void> {
+  let done = 0;
+  for await (const page of new KeyPairs(from, undefined).pages()) {
+    const rows = page.flatMap(({ row }) => row ?? []);
+    const damaged = rows.find(({ defect }) => defect);
+    if (damaged) throw keyRefused(damaged.name, `is stored wrongly, so it cannot be copied: ${damaged.defect}`);
+    const present = new Map((await to.read(rows.map(({ name }) => name))).map((key) => [key.name, key]));
+    await to.recreate(rows.filter(({ name }) => !present.has(name)));
+    // A key that is there already was copied by a run that was cut short, or made by hand.
+    for (const row of rows) {
+      const key = present.get(row.name);
+      if (key && key.assigned < row.assigned) await to.raise(row.name, row.assigned);
+      const changes = key && changesFrom(key, { ...row, form: row.form ?? formOf(row) });
+      if (key && changes && Object.keys(changes).length > 0) await to.update(key, changes);
+    }
+    done += page.length;
+    progress(done);
+  }
+}
+
+/** Copies the marks of keys that the witness alone knows of, and cannot give back to the first store. */
+export async function copyBareMarks(pairs: KeyPairs, to: Marks): Promise<void> {
+  for await (const page of pairs.pages()) {
+    for (const { name, row, mark } of page) {
+      if (!row && mark && !witnessedKey(name, mark)) await to.swap(name, undefined, mark);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import * as z from 'zod/mini';
+import { quote } from '../../core/requests.js';
+import { type FleetRecord, recordSchema, refusal } from './record.js';
+import { parseRegister, type Register } from './registers.js';
+import type { Store, Stores } from './store.js';
+
+/** Raise this with any change to what is stored that an older server would misread. */
+export const FORMAT = '2';
+
+export const FORMAT_REGISTER = 'format';
+export const ID_REGISTER = 'store-id';
+export const RECORD_REGISTER = 'fleet';
+export const FENCE_REGISTER = 'fence';
+
+/** It names the identity that it ends, so a store that is filled again under a new one is no longer fenced. */
+const fenceSchema = z.object({ id: z.string(), successor: z.object({ id: z.string(), place: z.string() }) });
+export type Fence = z.infer<typeof fenceSchema>;
+
+/** What one store says of itself. */
+export interface Membership {
+  readonly store: Store;
+  readonly format: string | undefined;
+  /** Random, and made anew whenever the store is filled from another. A restore brings back the one that it had. */
+  readonly id: string | undefined;
+  readonly record: FleetRecord | undefined;
+  readonly recordRegister: Register | undefined;
+  readonly fence: Fence | undefined;
+}
+
+/** Writes nothing, and refuses a store that a later release wrote. */
+export async function membershipOf(store: Store): Promise<Membership> {
+  const found = await store.registers.read([FORMAT_REGISTER, ID_REGISTER, RECORD_REGISTER, FENCE_REGISTER]);
+  const format = found.get(FORMAT_REGISTER)?.value;
+  if (format !== undefined && format !== '1' && format !== FORMAT) {
+    throw refusal(
+      `${store.label} is in format ${quote(format)}, and this release reads up to ${FORMAT}: upgrade Leafmint`,
+    );
+  }
+  const [id, recordRegister, fenceRegister] = [ID_REGISTER, RECORD_REGISTER, FENCE_REGISTER].map((name) =>
+    found.get(name),
+  );
+  const record = recordRegister?.value ? parseRegister(RECORD_REGISTER, recordRegister, recordSchema) : undefined;
+  const fence = fenceRegister && parseRegister(FENCE_REGISTER, fenceRegister, fenceSchema);
+  return { store, format, id: id?.value, record, recordRegister, fence: fence?.id === id?.value ? fence : undefined };
+}
+
+export function membershipsOf(stores: readonly Store[]): Promise<Membership[]> {
+  return Promise.all(stores.map(membershipOf));
+}
+
+/** Whether it is the very store that the record names at this position. */
+export function isNamed({ id, fence }: Membership, record: FleetRecord, position: number): boolean {
+  return !fence && id !== undefined && id === record.stores[position]?.id;
+}
+
+/** Refuses the stores unless they are exactly those that the record names. */
+export function checkMembers(members: readonly Membership[], record: FleetRecord): void {
+  checkOneFleet(members, record);
+  for (const [position, member] of members.entries()) {
+    if (!isNamed(member, record, position)) throw refusal(whyNotNamed(member, record, position, members));
+  }
+  const witness = record.stores[members.length];
+  if (witness) throw refusal(`this fleet has a witness, at ${witness.place}: name it with --witness or --zookeeper`);
+}
+
+export function checkOneFleet(members: readonly Membership[], { id }: FleetRecord): void {
+  const stranger = members.find(({ record }) => record && record.id !== id);
+  if (!stranger) return;
+  const holds = `${stranger.store.label} holds the fleet ${stranger.record?.id}, not ${id}`;
+  throw refusal(
+    `${holds}: correct the store flags${stranger.store.local ? ', or give each fleet its own --data-dir' : ''}`,
+  );
+}
+
+function whyNotNamed(
+  { store, record: own, fence }: Membership,
+  record: FleetRecord,
+  position: number,
+  members: readonly Membership[],
+): string {
+  if (fence)
+    return `${store.label} is fenced, since \`leafmint move\` replaces it with ${fence.successor.place}: use that`;
+  const named = record.stores[position]?.place;
+  const replace = `\`leafmint move ${position === 0 ? '--to' : '--to-witness'} ${store.place}\``;
+  if (!named) return `this fleet has no witness: give --witness none, or add this one with ${replace}`;
+  const state = own ? 'is from before the last `leafmint reseed` or `move`' : 'is empty';
+  const survives = members.some((member) => member.record);
+  const reseed = `\`leafmint reseed${survives ? '' : ` --fleet ${record.id}`}\` with these store flags`;
+  if (named === store.place) return `${store.label} ${state}. If it was wiped or restored, run ${reseed}`;
+  const share = named.startsWith('file:') ? ' (servers on several hosts need a witness that all can reach)' : '';
+  return (
+    `${store.label} ${state}, and the fleet's ${position === 0 ? 'first store' : 'witness'} is at ${named}${share}. ` +
+    `Correct the flags; or to replace that store, run ${replace} with the fleet's flags; or if it is lost, run ${reseed}`
+  );
+}
+
+/** Refuses stores that could all lose one write to a single fault. */
+export async function checkHazards([first, witness]: Stores): Promise<void> {
+  const ofWitness = (await witness?.hazards())?.filter(({ strikesIn }) => strikesIn === 'crash');
+  if (ofWitness?.length === 0) return;
+  const ofFirst = (await first.hazards()).filter(({ strikesIn }) => !witness || strikesIn === 'crash');
+  if (ofFirst.length === 0) return;
+  const problems = ofFirst.map(({ problem }) => problem).join(', and ');
+  const remedies = ofFirst.map(({ remedy }) => remedy).join(' and ');
+  const otherwise = ofWitness ? `do as much for the witness, where ${ofWitness[0]?.problem}` : 'add a witness';
+  throw refusal(`${first.label} could repeat IDs, since ${problems}: ${remedies}, or ${otherwise}`);
+}
+
+export async function checkApart([first, witness]: Stores): Promise<void> {
+  if (!witness) return;
+  const [ofFirst, ofWitness] = await Promise.all([first.serverId(), witness.serverId()]);
+  if (first.local ? !ofWitness.startsWith(ofFirst) : ofWitness !== ofFirst) return;
+  throw refusal(`the witness, ${witness.label}, would be restored together with ${first.label}: keep it elsewhere`);
+}

@@ -1,0 +1,125 @@
+import { type Clock, sleep } from '../../core/clock.js';
+import { LeafmintError } from '../../core/errors.js';
+import { copyBareMarks, copyKeys, fill, keyPairsOf, mendWorkers, type Progress } from './fill.js';
+import { NO_FLEET, TRUST_MS, writeRecord } from './fleet.js';
+import { readFormat1 } from './format-1.js';
+import { renew } from './founding.js';
+import { Marks } from './marks.js';
+import {
+  checkApart,
+  checkHazards,
+  checkMembers,
+  FENCE_REGISTER,
+  isNamed,
+  type Membership,
+  membershipOf,
+  membershipsOf,
+} from './membership.js';
+import { type FleetRecord, newestOf, refusal } from './record.js';
+import { rewrite } from './registers.js';
+import type { Store, Stores } from './store.js';
+
+/** Which of a fleet's stores: the first, or the witness. */
+export type Position = 0 | 1;
+
+export interface MovePlan {
+  readonly record: FleetRecord;
+  readonly position: Position;
+  readonly members: readonly Membership[];
+  readonly target: Membership;
+  /** The fleet's stores once the move is made. */
+  readonly after: Stores;
+  /** An earlier run got as far as recording the move. */
+  readonly recorded: boolean;
+}
+
+/** Checks that `store` can take the place of one of the fleet's, or be its first witness. It writes nothing. */
+export async function planMove(stores: Stores, position: Position, store: Store): Promise<MovePlan> {
+  const [members, target] = await Promise.all([membershipsOf(stores), membershipOf(store)]);
+  const own = newestOf(members.map(({ record }) => record));
+  if (!own) throw refusal((await readFormat1(members, { layout: {} }, true)) ? UPGRADE_FIRST : NO_FLEET);
+  const taken = target.record
+    ? target.record.id !== own.id
+    : await readFormat1([target], { layout: {} }, true).catch(() => true);
+  if (taken || target.format === '1') throw refusal(`${store.label} holds another fleet`);
+  const record = newestOf([own, target.record]) as FleetRecord;
+  if (record.format1?.mixed) throw refusal(UPGRADE_FIRST);
+  const after: Stores = position === 1 ? [stores[0], store] : stores[1] ? [store, stores[1]] : [store];
+  const plan = { record, position, members, target, after, recorded: isNamed(target, record, position) };
+  if (plan.recorded && target.id !== members[position]?.id) return plan;
+
+  if (members.some(({ id }) => id !== undefined && id === target.id)) {
+    throw refusal(`${store.label} is one of the fleet's stores, or a copy of one: give an empty store`);
+  }
+  // A fence from a run that was cut short does not stand in the way.
+  checkMembers(
+    members.map((member, at) => (at >= position ? { ...member, fence: undefined } : member)),
+    record,
+  );
+  const successor = members[position]?.fence?.successor;
+  if (!stores[1] && successor && successor.id !== target.id)
+    throw refusal(`the fleet is being moved to ${successor.place}`);
+  if (position === 0 && stores[0].counters && !store.counters) throw refusal(`${store.label} cannot hold counters`);
+  await checkHazards(after);
+  await checkApart(after);
+  return plan;
+}
+
+/**
+ * Fences the old store, waits until no server can still be reserving in it, copies it, and only then records the new
+ * one. A run that is cut short leaves the old store fenced and whole, and may be repeated.
+ */
+export async function move(plan: MovePlan, clock: Clock, progress: Progress = () => {}): Promise<void> {
+  const { record, position, members, target, after } = plan;
+  const old = members[position];
+  if (!plan.recorded) {
+    const resumed = old?.fence && old.fence.successor.id === target.id;
+    const successor = resumed ? { id: target.id as string, place: target.store.place } : await renew(target.store);
+    if (old) {
+      await rewrite(old.store.registers, FENCE_REGISTER, () => JSON.stringify({ id: old.id, successor }));
+      await sleep(clock, TRUST_MS);
+      await copy(plan, old.store, clock, progress);
+    }
+    await fill(after, clock, progress);
+    const stores = Object.assign([...record.stores], { [position]: successor });
+    await commit(await membershipOf((members[1 - position] ?? target).store), record, stores, position);
+  }
+  const copies = await membershipsOf(after);
+  const newest = newestOf(copies.map((copy) => copy.record)) as FleetRecord;
+  for (const copy of copies) if (copy.record !== newest) await writeRecord(copy, newest);
+  // With no store to fence, servers went on reserving until the record named their witness.
+  if (!old) await fill(after, clock, progress);
+}
+
+async function copy(
+  { position, members, target, after }: MovePlan,
+  old: Store,
+  clock: Clock,
+  progress: Progress,
+): Promise<void> {
+  await mendWorkers([old.registers, ...after.map(({ registers }) => registers)]);
+  if (position === 0) {
+    if (old.counters && target.store.counters) await copyKeys(old.counters, target.store.counters, progress);
+    return;
+  }
+  const before: Stores = [(members[0] as Membership).store, old];
+  await fill(before, clock, progress);
+  const pairs = keyPairsOf(before, clock);
+  if (pairs) await copyBareMarks(pairs, new Marks(target.store.registers, clock));
+}
+
+/** The store that stays has the last word, so that of two moves only one is recorded. */
+async function commit(
+  keeper: Membership,
+  planned: FleetRecord,
+  stores: FleetRecord['stores'],
+  position: Position,
+): Promise<void> {
+  const record = newestOf([keeper.record, planned]) as FleetRecord;
+  const overtaken = record.generation !== planned.generation || (position === 1 && keeper.fence);
+  if (!overtaken && (await writeRecord(keeper, { ...record, generation: record.generation + 1, stores }))) return;
+  throw new LeafmintError('UNAVAILABLE', 'another move or re-seed changed the fleet meanwhile');
+}
+
+const UPGRADE_FIRST =
+  'format-1 servers may still be running: start every server on this release, and run `leafmint upgrade` first';

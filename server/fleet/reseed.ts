@@ -1,0 +1,175 @@
+import { randomUUID } from 'node:crypto';
+import { type Clock, sleep } from '../../core/clock.js';
+import { LeafmintError } from '../../core/errors.js';
+import { fill, type Progress } from './fill.js';
+import { Fleet, TRUST_MS, writeRecord } from './fleet.js';
+import { readFormat1 } from './format-1.js';
+import { draftFor, found, renew } from './founding.js';
+import {
+  checkApart,
+  checkHazards,
+  checkOneFleet,
+  isNamed,
+  type Membership,
+  membershipsOf,
+  RECORD_REGISTER,
+} from './membership.js';
+import { checkWishes, type FleetRecord, newestOf, refusal, type Wishes } from './record.js';
+import { rewrite } from './registers.js';
+import { SlotCopies } from './slots.js';
+import type { Stores } from './store.js';
+import { upgrade } from './upgrade.js';
+import { holdBack, reachMs } from './workers.js';
+
+/** What the operator states, and how to look at a store that the flags do not name. */
+export interface ReseedOptions {
+  /** No server of the fleet runs. */
+  allStopped?: boolean | undefined;
+  /** A store that the record names, and that cannot be reached, will never be used again. */
+  oldStoreGone?: boolean | undefined;
+  /** The stores are a copy, whose original goes on. */
+  newFleet?: boolean | undefined;
+  /** The fleet's ID, for when no store is left that knows it. */
+  fleetId?: string | undefined;
+  /** Fails if the store cannot be read. */
+  lookAt(place: string, position: number): Promise<Membership>;
+  progress?: Progress | undefined;
+}
+
+export interface Reseeded {
+  fleet: Fleet;
+  /** No other store was left to go by, so the operator must still advance each key past the IDs in use. */
+  unwitnessed: boolean;
+}
+
+/** Makes these stores the fleet's, filling one that is empty or outdated from the other. It may be run again. */
+export async function reseed(stores: Stores, wishes: Wishes, clock: Clock, options: ReseedOptions): Promise<Reseeded> {
+  const { allStopped = false, newFleet } = options;
+  await checkHazards(stores);
+  await checkApart(stores);
+  let members = await membershipsOf(stores);
+  const lost = !members.some(({ record }) => record) && (await refound(members, wishes, clock, options));
+  members = await membershipsOf(stores);
+  const record = newestOf(members.map((member) => member.record)) as FleetRecord;
+  checkOneFleet(members, record);
+  // With every server stopped, the source of worker IDs may be about to change.
+  checkWishes(record, allStopped ? { ...wishes, workerSource: undefined } : wishes);
+  if (options.fleetId && options.fleetId !== record.id) throw refusal(`these stores hold the fleet ${record.id}`);
+  if (record.format1?.mixed && !allStopped && !newFleet) throw needsAllStopped();
+
+  const replaced = await (newFleet ? makeNewFleet : replaceStores)(members, record, clock, options);
+  const fleet = new Fleet(stores, clock);
+  fleet.record = replaced; // A mixed fleet that has lost something passes no check until it is upgraded.
+  const wasMixed = await upgrade(fleet, options.progress, 0);
+  await fleet.check();
+  // With one store, or while format-1 servers reserved time in only one, reservations may have been forgotten.
+  const alone = record.stores.length === 1;
+  const mayShorten = allStopped && record.notBeforeMs > (await fleet.now());
+  if (!newFleet && (alone || wasMixed || mayShorten)) await holdBack(fleet, allStopped);
+  return { fleet, unwitnessed: !newFleet && (lost || alone) };
+}
+
+/** No store has the record. True if nothing at all was left of the fleet. */
+async function refound(members: Membership[], wishes: Wishes, clock: Clock, options: ReseedOptions): Promise<boolean> {
+  const { allStopped = false, newFleet, fleetId, progress } = options;
+  const old = await readFormat1(members, wishes, true);
+  if (old && !allStopped && !newFleet) throw needsAllStopped();
+  if (!old && !fleetId && !allStopped) {
+    throw refusal(
+      "no store holds anything of a fleet. Check the store flags. If all is lost, give the fleet's ID with --fleet, " +
+        'or stop every server and add --all-stopped; for a new fleet, run `leafmint init`',
+    );
+  }
+  const { store } = members[0] as Membership;
+  await store.prepare();
+  const notBeforeMs = newFleet ? 0 : (await store.now()) + reachMs(members.length, allStopped);
+  // The generation must pass whichever was lost, and the time is the only number known to do so.
+  const draft = old ?? { ...draftFor(wishes, clock), ...(fleetId && { id: fleetId }), generation: clock.wallMs() };
+  await found(members, { ...draft, notBeforeMs }, clock, progress);
+  return !old?.format1?.tree;
+}
+
+async function replaceStores(
+  members: Membership[],
+  record: FleetRecord,
+  clock: Clock,
+  options: ReseedOptions,
+): Promise<FleetRecord> {
+  const kept = members.map((member, position) => isNamed(member, record, position));
+  const survivor = members.find((member, position) => kept[position] && member.record);
+  if (!survivor) throw refusal(`the fleet ${record.id} has left these stores for ${placesOf(record)}: use those`);
+  for (const [position, { id, place }] of record.stores.entries()) {
+    const dropped = position >= members.length;
+    if (dropped && !options.allStopped)
+      throw refusal('to take the witness away, stop every server and add --all-stopped');
+    if (kept[position] || members[position]?.store.place === place) continue;
+    const old = await options.lookAt(place, position).catch((error) => {
+      if (options.oldStoreGone) return undefined;
+      const reason = LeafmintError.from(error).message;
+      throw refusal(
+        `cannot tell if the old store still serves (${reason}). If it is gone for good, add --old-store-gone`,
+      );
+    });
+    if (old?.id !== id || old.fence || dropped) continue;
+    throw refusal(
+      `the fleet's ${position === 0 ? 'first store' : 'witness'} still serves, at ${place}. Correct the flags to name it; ` +
+        'or if these stores are a copy, add --new-fleet; or to replace it, use `leafmint move`',
+    );
+  }
+
+  const stores = members.map(({ store }) => store) as unknown as Stores;
+  const named: FleetRecord['stores'] = [];
+  for (const [position, { store, id = '' }] of members.entries()) {
+    await store.prepare();
+    named.push(kept[position] ? { id, place: store.place } : await renew(store));
+  }
+  // A mixed fleet's slots and marks are copied by its upgrade.
+  await fill(stores, clock, options.progress);
+  const changed = kept.includes(false) || members.length < record.stores.length;
+  const next = {
+    ...record,
+    generation: record.generation + Number(changed),
+    revision: record.revision + 1,
+    stores: named,
+  };
+  if (await writeRecord(survivor, next)) return next;
+  throw new LeafmintError('UNAVAILABLE', "the fleet's record was changed meanwhile: run this again");
+}
+
+async function makeNewFleet(
+  members: Membership[],
+  record: FleetRecord,
+  clock: Clock,
+  { progress }: ReseedOptions,
+): Promise<FleetRecord> {
+  const stores = members.map(({ store }) => store) as unknown as Stores;
+  const registers = stores.map((store) => store.registers);
+  const before = await SlotCopies.list(registers);
+  await sleep(clock, before.length > 0 ? TRUST_MS : 0);
+  if ((await SlotCopies.list(registers)).some((slot, at) => !slot.sameAs(before[at]))) {
+    throw refusal('servers are using these stores, so they are no copy: check the store flags');
+  }
+  const named: FleetRecord['stores'] = [];
+  for (const store of stores) named.push(await renew(store));
+  await fill(stores, clock, progress);
+  const format1 = record.format1?.mixed ? { ...record.format1, storeId: '' } : undefined;
+  const next = { ...record, id: randomUUID(), generation: 1, revision: 1, stores: named, format1 };
+  // One store keeps the old record until the new one takes its place, so that a run that is cut short can be repeated.
+  const [keeper, other] = members.toSorted((a, b) => Number(!!b.record) - Number(!!a.record)) as [
+    Membership,
+    Membership?,
+  ];
+  if (other) await rewrite(other.store.registers, RECORD_REGISTER, () => '');
+  await rewrite(keeper.store.registers, RECORD_REGISTER, () => JSON.stringify(next));
+  return next;
+}
+
+function needsAllStopped(): LeafmintError {
+  return refusal(
+    'format-1 servers may still be running, and know nothing of a re-seed: stop every server, and add --all-stopped',
+  );
+}
+
+function placesOf({ stores }: FleetRecord): string {
+  return stores.map(({ place }) => place).join(' and ');
+}

@@ -1,0 +1,90 @@
+import type { Clock } from '../../core/clock.js';
+import { greaterOf, type IdRange, lastOf } from '../../core/ranges.js';
+import type { KeyRecord } from '../ids/segment/key.js';
+import { floorOf } from '../ids/segment/key-rules.js';
+import { isCurrent, markFor } from './definition.js';
+import { claimedOf, LOST, type Mark, type Marks } from './marks.js';
+import type { Counters } from './store.js';
+
+/** A process writes a mark unread for at most this long, so that it learns when another asks for priority. */
+const UNREAD_MS = 100;
+
+/**
+ * Why a segment ID cannot repeat. A range is this process's only when both of these are confirmed:
+ *
+ * 1. the first store has added it to the key's counter, and
+ * 2. a compare-and-set has raised the key's mark in the witness from below its start to its last value.
+ *
+ * Each alone gives a range to one process only, so either store may forget anything.
+ */
+export class WitnessedRanges {
+  /** For each strict key, the mark that this process wrote last, and until when it may rely on that. */
+  private readonly own = new Map<string, { mark: Mark; unreadUntilMs: number }>();
+
+  constructor(
+    private readonly counters: Counters,
+    private readonly marks: Marks,
+    private readonly clock: Clock,
+    private readonly onRollback: (name: string, mark: bigint) => void,
+  ) {}
+
+  /** Exactly `count` values. Undefined if they do not fit, or the key is no longer as given. */
+  async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
+    const own = this.own.get(key.name);
+    this.own.delete(key.name);
+    let range: IdRange | undefined;
+    let alone = own?.mark.value === key.assigned;
+
+    const attempt = async (
+      mark: Mark | undefined,
+      unreadUntilMs?: number,
+    ): Promise<IdRange | undefined | typeof LOST> => {
+      if (!isCurrent(key, mark)) return undefined;
+      const used = greaterOf(mark?.value ?? 0n, floorOf(key));
+      const startedMs = this.clock.monotonicMs();
+      let written: Mark | undefined;
+      alone &&= used === key.assigned;
+      if (alone) {
+        // Nobody else is drawing from this key, so the range is known beforehand and both writes can go at once.
+        const next = markFor(key, used + BigInt(count), count);
+        [range, written] = await Promise.all([this.claim(key, count), this.marks.swap(key.name, mark, next)]);
+        alone = written !== undefined && range?.start === used + 1n;
+        if (!alone) return LOST;
+      } else {
+        if (!range || range.start <= used) range = await this.claimAbove(key, mark, used, count);
+        if (!range) return undefined;
+        written = await this.marks.swap(key.name, mark, markFor(key, lastOf(range)));
+      }
+      if (!written) return LOST;
+      if (key.kind.type === 'strict') {
+        this.own.set(key.name, { mark: written, unreadUntilMs: unreadUntilMs ?? (alone ? startedMs + UNREAD_MS : 0) });
+      }
+      return range;
+    };
+
+    // Otherwise the mark is read first, so that no range is used up while the witness is away.
+    const unread = own && alone && this.clock.monotonicMs() < own.unreadUntilMs;
+    const outcome = unread ? await attempt(own.mark, own.unreadUntilMs) : LOST;
+    return outcome === LOST ? this.marks.race(key.name, attempt) : outcome;
+  }
+
+  private async claimAbove(
+    key: KeyRecord,
+    mark: Mark | undefined,
+    used: bigint,
+    count: number,
+  ): Promise<IdRange | undefined> {
+    let range = await this.claim(key, count);
+    if (range && range.start <= used) {
+      await this.counters.raise(key.name, used);
+      if (range.start <= greaterOf(claimedOf(mark), floorOf(key))) this.onRollback(key.name, used);
+      range = await this.claim(key, count);
+    }
+    return range && range.start > used ? range : undefined;
+  }
+
+  private async claim({ name }: KeyRecord, count: number): Promise<IdRange | undefined> {
+    const start = await this.counters.claim(name, count);
+    return start === undefined ? undefined : { start, count };
+  }
+}

@@ -1,0 +1,24 @@
+import type { IdRange } from '../../../core/ranges.js';
+import type { KeyChanges, KeyRecord } from './key.js';
+
+/** The keys as a fleet's stores hold them. A call that fails may still have taken effect, which at worst leaves a gap. */
+export interface KeyStore {
+  /** Fails unless the stores answer, and are the fleet's. */
+  check(): Promise<void>;
+  /** A value that changes whenever a key's settings do. It fails when the store could not take a reservation. */
+  changeToken(): Promise<string>;
+  /** The keys among `names` (up to 1,000) that exist, in any order. */
+  read(names: readonly string[]): Promise<KeyRecord[]>;
+  /** The same, after raising whichever store has older settings or has gone back. */
+  mend(names: readonly string[]): Promise<KeyRecord[]>;
+  /** Up to `limit` keys that follow `after` in the store's own order; `after` is '' for the first page. */
+  list(after: string, limit: number): Promise<KeyRecord[]>;
+  /** False if the key exists. */
+  create(key: KeyRecord): Promise<boolean>;
+  /** Makes the changes that `change` gives for the key as it stands. Undefined if there is no such key. */
+  update(name: string, change: (key: KeyRecord) => KeyChanges): Promise<KeyRecord | undefined>;
+  /** Makes sure that no value up to `to` is reserved from now on. */
+  raise(name: string, to: bigint): Promise<void>;
+  /** Reserves exactly `count` values for this process alone. Undefined means: read the key again, it has changed. */
+  reserve(key: KeyRecord, count: number): Promise<IdRange | undefined>;
+}
