@@ -13,6 +13,7 @@ import { Origins } from './origins.js';
 import type { Call, Servers } from './servers.js';
 
 const WIRE_MODES = { segment: 'MODE_SEGMENT', snowflake: 'MODE_SNOWFLAKE' } as const;
+const CHECK_STANDBY_EVERY_MS = 5_000;
 
 /** The calls behind one key, or behind Snowflake. No reply is used before its origin has been checked. */
 export class Leases {
@@ -21,6 +22,7 @@ export class Leases {
   /** Told when this key's servers turn out to conflict. */
   onConflict: ((error: LeafmintError) => void) | undefined;
   private formatted = false;
+  private describedMs = -Infinity;
   private readonly origins: Origins;
 
   constructor(
@@ -34,6 +36,7 @@ export class Leases {
 
   /** Asks all servers, so that a conflict between them shows before the first ID is used. */
   describe(): Promise<{ strict: boolean }> {
+    this.describedMs = systemClock.monotonicMs();
     return this.servers.askAll(
       this.counted(async (connection, options) => {
         const reply = await connection.call(connection.ids, 'describe', this.subject, options);
@@ -46,6 +49,7 @@ export class Leases {
 
   /** At least one ID and at most `most`. `immediate` promises that none of them goes into stock. */
   lease(most: number, immediate: boolean): Promise<Fetched<LeasedRange>> {
+    this.checkStandby();
     const count = Math.min(most, this.formatted ? MAX_BATCH : MAX_LEASE);
     const request = { ...this.subject, count, immediate, acceptPacked: true, withText: true };
     return this.servers.askAny(
@@ -64,6 +68,13 @@ export class Leases {
 
   private get subject() {
     return { mode: WIRE_MODES[this.tally.name.mode], appkey: this.tally.name.key };
+  }
+
+  /** No lease would show a conflict with servers on standby, though another process may be drawing from them. */
+  private checkStandby(): void {
+    if (systemClock.monotonicMs() - this.describedMs < CHECK_STANDBY_EVERY_MS || !this.servers.hasStandby) return;
+    // A conflict is reported through onConflict, and any other failure is the lease's to find.
+    this.describe().catch(() => {});
   }
 
   private check(connection: Connection, given: Origin | null): void {

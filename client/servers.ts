@@ -57,6 +57,12 @@ export class Servers {
     this.rotation = Math.floor(systemClock.random() * this.servers.length);
   }
 
+  /** Whether some servers are of another fleet than the rest, and so get no calls while the rest are well. */
+  get hasStandby(): boolean {
+    const { home } = this;
+    return this.servers.some((server) => this.mayUse(server) && (server.fleetId ?? home) !== home);
+  }
+
   /** Tries each server at most once. Even a refusal is passed on, since another server may have stock or be sound. */
   async askAny<Reply>(call: Call<Reply>): Promise<Reply> {
     const failures: Failure[] = [];
@@ -106,6 +112,11 @@ export class Servers {
     for (const { connection } of this.servers) connection.close();
   }
 
+  /** The fleet of the first address that has answered. */
+  private get home(): string | undefined {
+    return this.servers.find((server) => server.fleetId !== undefined && this.mayUse(server))?.fleetId;
+  }
+
   private mayUse({ fleetId = '' }: Server): boolean {
     return this.pinned?.includes(fleetId) ?? true;
   }
@@ -116,7 +127,7 @@ export class Servers {
     if (ready.length > 0) for (const server of resting) this.probeIfDue(server);
     this.rotation++;
     // A server that has not told us its fleet yet counts as near, so that it is soon asked.
-    const home = this.servers.find((server) => server.fleetId !== undefined && this.mayUse(server))?.fleetId;
+    const { home } = this;
     const isNear = ({ fleetId = home }: Server): boolean => fleetId === home;
     const tiers = [ready.filter(isNear), ready.filter((server) => !isNear(server)), resting];
     return tiers.flatMap((tier) => rotate(tier, this.rotation));

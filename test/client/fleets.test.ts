@@ -65,6 +65,17 @@ describe('two regions', () => {
     await eventually(async () => (await source.next()) < WEST_START);
   });
 
+  test('a conflict is found in a region that was away at first, though nothing is drawn from it', async () => {
+    const east = await regionOf('east', 0, { order: { ...regional('a'), keepMs: 1 } });
+    const west = await regionOf('west', 1, { order: regional('b') });
+    west.down = true;
+    const source = clientOf([east, west]).segment('order');
+    await source.next();
+    west.down = false;
+    await eventually(() => expect(source.next()).rejects.toThrow('different definitions'));
+    expect(west.leases).toBe(0);
+  });
+
   test.each([
     ['definitions of a key', regional('a'), regional('b')],
     ['definitions of a key', regional('a'), {}],
