@@ -1,4 +1,4 @@
-import type { IdRange } from '../../core/ranges.js';
+import type { Ids } from '../../core/ranges.js';
 import type { WaitLimits } from '../../core/refiller.js';
 import type { WaitOptions } from '../../core/waiters.js';
 
@@ -13,9 +13,9 @@ export interface LeaseOptions extends WaitOptions {
 /** Where one series of IDs comes from: a key of some kind, or the Snowflake generator. */
 export interface Allocator {
   /** Exactly `count` IDs if they can be had at once. It never throws: `take` says what is wrong. */
-  tryTake(count: number): IdRange[] | undefined;
+  tryTake(count: number): Ids[] | undefined;
   /** Exactly `count` IDs. */
-  take(count: number, options: WaitOptions): Promise<IdRange[]>;
+  take(count: number, options: WaitOptions): Promise<Ids[]>;
   /** From one to `most` IDs. */
-  lease(most: number, options: LeaseOptions): Promise<IdRange[]>;
+  lease(most: number, options: LeaseOptions): Promise<Ids[]>;
 }

@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../core/errors.js';
-import { countOf, type IdRange } from '../../core/ranges.js';
+import { countOf, type Ids } from '../../core/ranges.js';
 import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../core/requests.js';
 import type { Cancellation, WaitOptions } from '../../core/waiters.js';
 import type { Allocator } from './allocator.js';
@@ -40,7 +40,7 @@ export class Allocators {
   ) {}
 
   /** The fast path: exactly `count` IDs if they are at hand. It never throws: `issue` says what is wrong. */
-  tryIssue(mode: Mode, key: string, count: number): IdRange[] | undefined {
+  tryIssue(mode: Mode, key: string, count: number): Ids[] | undefined {
     if (!(count >= 1 && count <= MAX_BATCH)) return undefined;
     const ranges = (mode === 'segment' ? this.segments?.find(key) : this.snowflake)?.tryTake(count);
     if (ranges) this.issued[mode] += count;
@@ -48,13 +48,13 @@ export class Allocators {
   }
 
   /** Exactly `count` IDs. */
-  async issue(request: IdRequest, signal?: Cancellation): Promise<IdRange[]> {
+  async issue(request: IdRequest, signal?: Cancellation): Promise<Ids[]> {
     checkCount(request.count, MAX_BATCH);
     return this.draw(request, signal, (allocator, options) => allocator.take(request.count, options));
   }
 
   /** From one to `count` IDs. */
-  async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<IdRange[]> {
+  async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<Ids[]> {
     checkCount(request.count, MAX_LEASE);
     return this.draw(request, signal, (allocator, options) =>
       allocator.lease(request.count, { ...options, immediate }),
@@ -87,8 +87,8 @@ export class Allocators {
   private async draw(
     { mode, key }: IdRequest,
     signal: Cancellation | undefined,
-    take: (allocator: Allocator, options: WaitOptions) => Promise<IdRange[]>,
-  ): Promise<IdRange[]> {
+    take: (allocator: Allocator, options: WaitOptions) => Promise<Ids[]>,
+  ): Promise<Ids[]> {
     // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.
     const full = this.waitingCalls >= MAX_WAITING_CALLS;
     this.waitingCalls++;

@@ -1,6 +1,6 @@
 import type { Clock } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
-import { countOf, type IdRange, lastOf } from '../../../core/ranges.js';
+import { countOf, type IdRange, type Ids, lastOf } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import type { Allocator, LeaseOptions } from '../allocator.js';
@@ -50,18 +50,18 @@ export class ActiveKey implements Allocator {
     this.allocator = makeAllocator(this);
   }
 
-  tryTake(count: number): IdRange[] | undefined {
+  tryTake(count: number): Ids[] | undefined {
     const ranges = this.refusal ? undefined : this.allocator.tryTake(count);
     if (ranges) this.issued += count;
     return ranges;
   }
 
-  async take(count: number, options: WaitOptions): Promise<IdRange[]> {
+  async take(count: number, options: WaitOptions): Promise<Ids[]> {
     if (this.refusal) throw this.refusal;
     return this.count(await this.allocator.take(count, options));
   }
 
-  async lease(most: number, options: LeaseOptions): Promise<IdRange[]> {
+  async lease(most: number, options: LeaseOptions): Promise<Ids[]> {
     if (this.refusal) throw this.refusal;
     return this.count(await this.allocator.lease(most, options));
   }
@@ -110,7 +110,7 @@ export class ActiveKey implements Allocator {
     }
   }
 
-  private count(ranges: IdRange[]): IdRange[] {
+  private count(ranges: Ids[]): Ids[] {
     this.issued += countOf(ranges);
     return ranges;
   }

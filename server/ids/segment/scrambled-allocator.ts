@@ -1,6 +1,6 @@
 import { type Clock, sleep } from '../../../core/clock.js';
 import { LeafmintError } from '../../../core/errors.js';
-import { countOf, type IdRange, slicesOf } from '../../../core/ranges.js';
+import { countOf, type IdRange, type Ids, slicesOf } from '../../../core/ranges.js';
 import { MAX_BATCH } from '../../../core/requests.js';
 import { cancelled, type WaitOptions } from '../../../core/waiters.js';
 import type { KeyAllocator } from './active-key.js';
@@ -26,10 +26,10 @@ export class Slicer {
     throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_QUEUED_BATCHES} batches of scrambled IDs are already queued`);
   }
 
-  map(values: IdRange[], scramble: (slice: IdRange[]) => IdRange[], { signal }: WaitOptions): Promise<IdRange[]> {
+  map(values: IdRange[], scramble: (slice: IdRange[]) => Ids[], { signal }: WaitOptions): Promise<Ids[]> {
     this.queued++;
-    const run = async (): Promise<IdRange[]> => {
-      const ids: IdRange[] = [];
+    const run = async (): Promise<Ids[]> => {
+      const ids: Ids[] = [];
       for (const slice of slicesOf(values, SLICE)) {
         if (signal?.aborted) throw cancelled(signal);
         await sleep(this.clock, 0);
@@ -62,16 +62,16 @@ export class ScrambledAllocator implements KeyAllocator {
     return this.counter.levels;
   }
 
-  tryTake(count: number): IdRange[] | undefined {
+  tryTake(count: number): Ids[] | undefined {
     const values = count <= SLICE ? this.counter.tryTake(count) : undefined;
     return values && this.scramble(values);
   }
 
-  take(count: number, options: WaitOptions): Promise<IdRange[]> {
+  take(count: number, options: WaitOptions): Promise<Ids[]> {
     return this.scrambleInSlices(count, options, () => this.counter.take(count, options));
   }
 
-  lease(most: number, options: WaitOptions): Promise<IdRange[]> {
+  lease(most: number, options: WaitOptions): Promise<Ids[]> {
     const count = Math.min(most, MAX_BATCH);
     return this.scrambleInSlices(count, options, () => this.counter.lease(count, options));
   }
@@ -92,18 +92,18 @@ export class ScrambledAllocator implements KeyAllocator {
     most: number,
     options: WaitOptions,
     takeValues: () => Promise<IdRange[]>,
-  ): Promise<IdRange[]> {
+  ): Promise<Ids[]> {
     if (most > SLICE) this.slicer.checkRoom();
     const values = await takeValues();
     if (countOf(values) <= SLICE) return this.scramble(values);
     return this.slicer.map(values, (slice) => this.scramble(slice), options);
   }
 
-  private scramble(values: IdRange[]): IdRange[] {
-    const ids: IdRange[] = [];
+  private scramble(values: IdRange[]): Ids[] {
+    const ids: Ids[] = [];
     for (const range of values) {
       if (range.count > MAX_FORESEEN) {
-        for (const start of this.permutation.forward(range)) ids.push({ start, count: 1 });
+        ids.push(this.permutation.forward(range));
         continue;
       }
       const first = this.foresee(range);
