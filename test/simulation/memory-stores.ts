@@ -1,17 +1,17 @@
-import { LeafmintError } from '../../core/errors.js';
-import type { CounterStore, KeyChanges, KeyRecord } from '../../server/ids/segment/key.js';
-import type { Mark, Witness } from '../../server/ids/segment/witness.js';
-import type { ListedSlot, Slot, SlotState, SlotStore } from '../../server/ids/snowflake/slot-store.js';
-import { renewedLately, UNUSED_SLOT } from '../../server/ids/snowflake/slot-store.js';
+import type { NamePage, Register, Registers } from '../../server/fleet/registers.js';
+import type { Counters, Hazard, Store } from '../../server/fleet/store.js';
+import type { KeyChanges, KeyRecord } from '../../server/ids/segment/key.js';
 
 // Each call takes effect at once, in one step. Delays and failures are the network's business.
 
-export class MemoryCounters implements CounterStore {
+/** Small, so that a few registers already need several pages. */
+const NAMES_PER_PAGE = 4;
+
+export class MemoryCounters implements Counters {
   rows = new Map<string, KeyRecord>();
-  private changes = 0;
 
   async read(names: readonly string[]): Promise<KeyRecord[]> {
-    return names.flatMap((name) => this.rows.get(name) ?? []);
+    return [...new Set(names)].flatMap((name) => this.rows.get(name) ?? []);
   }
 
   async list(after: string, limit: number): Promise<KeyRecord[]> {
@@ -22,124 +22,129 @@ export class MemoryCounters implements CounterStore {
   async create(key: KeyRecord): Promise<boolean> {
     if (this.rows.has(key.name)) return false;
     this.rows.set(key.name, key);
-    this.changes++;
     return true;
   }
 
-  async update(name: string, changes: KeyChanges): Promise<boolean> {
-    const row = this.rows.get(name);
-    if (!row) return false;
-    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-    this.rows.set(name, { ...row, ...Object.fromEntries(given) });
-    this.changes++;
+  async recreate(keys: readonly KeyRecord[]): Promise<void> {
+    for (const key of keys) if (!this.rows.has(key.name)) this.rows.set(key.name, key);
+  }
+
+  async update({ name, revision }: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean> {
+    if (this.rows.get(name)?.revision !== revision) return false;
+    this.edit(name, Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)));
     return true;
   }
 
   async claim(name: string, count: number): Promise<bigint | undefined> {
     const row = this.rows.get(name);
     if (!row || row.assigned < 0n || row.assigned + BigInt(count) > row.max) return undefined;
-    this.setCounter(name, row.assigned + BigInt(count));
+    this.edit(name, { assigned: row.assigned + BigInt(count) });
     return row.assigned + 1n;
   }
 
   async raise(name: string, to: bigint): Promise<void> {
-    if (to > (this.rows.get(name)?.assigned ?? to)) this.setCounter(name, to);
+    if (to > (this.rows.get(name)?.assigned ?? to)) this.edit(name, { assigned: to });
   }
 
-  async revision(): Promise<string> {
-    return String(this.changes);
+  /** Made of the settings themselves, as MySQL's is, so that edits by hand and restores show in it. */
+  async changeToken(): Promise<string> {
+    let token = '';
+    for (const { assigned: _assigned, kind, ...settings } of this.rows.values()) {
+      token += `${Object.values(settings)} ${Object.values(kind)};`;
+    }
+    return token;
   }
 
-  /** As an edit by hand does, this leaves the revision alone. */
-  setCounter(name: string, assigned: bigint): void {
+  /** An edit by hand: it checks nothing, and leaves the revision alone. */
+  edit(name: string, parts: Partial<KeyRecord>): void {
     const row = this.rows.get(name);
-    if (row) this.rows.set(name, { ...row, assigned });
-  }
-
-  /** Returns a function that takes every row back to now, as a restore or a failover of MySQL does. */
-  backUp(): () => void {
-    const rows = new Map(this.rows);
-    return () => {
-      this.rows = new Map(rows);
-      this.changes++;
-    };
-  }
-
-  /** Loses one key without a trace, as Redis does when it evicts. */
-  evict(name: string): void {
-    this.rows.delete(name);
+    if (row) this.rows.set(name, { ...row, ...parts });
   }
 }
 
-export class MemoryWitness implements Witness {
-  readonly marks = new Map<string, Mark>();
+export class MemoryRegisters implements Registers {
+  entries = new Map<string, Register>();
 
-  async read(name: string): Promise<Mark | undefined> {
-    return this.marks.get(name);
+  /** ZooKeeper compares versions, which a restore takes back with the rest. Other stores compare values. */
+  constructor(private readonly compares: keyof Register = 'value') {}
+
+  async read(names: readonly string[]): Promise<Map<string, Register>> {
+    const found = new Map<string, Register>();
+    for (const name of names) if (this.entries.has(name)) found.set(name, this.entries.get(name));
+    return found;
   }
 
-  async swap(name: string, seen: Mark | undefined, next: Pick<Mark, 'value' | 'form'>): Promise<boolean> {
-    const mark = this.marks.get(name);
-    if (mark?.version !== seen?.version) return false;
-    this.marks.set(name, { ...next, version: (mark?.version ?? -1) + 1, priorityAsked: mark?.priorityAsked ?? false });
-    return true;
+  async list(folder: string, cursor: string): Promise<NamePage> {
+    const later = [...this.entries.keys()].filter(
+      (name) => name.startsWith(`${folder}/`) && name > `${folder}/${cursor}`,
+    );
+    const names = later
+      .sort()
+      .slice(0, NAMES_PER_PAGE)
+      .map((name) => name.slice(folder.length + 1));
+    return { names, next: later.length > NAMES_PER_PAGE ? names.at(-1) : undefined };
   }
 
-  async askPriority(name: string): Promise<boolean> {
-    const mark = this.marks.get(name);
-    if (mark) this.marks.set(name, { ...mark, priorityAsked: true });
-    return mark?.priorityAsked === false;
+  async swap(name: string, seen: Register | undefined, value: string): Promise<Register | undefined> {
+    return this.entries.get(name)?.[this.compares] === seen?.[this.compares] ? this.put(name, value) : undefined;
   }
 
-  async endPriority(name: string): Promise<void> {
-    const mark = this.marks.get(name);
-    if (mark) this.marks.set(name, { ...mark, priorityAsked: false });
+  put(name: string, value: string): Register {
+    const version = (this.entries.get(name)?.version ?? -1) + 1;
+    const register = this.compares === 'version' ? { value, version } : { value };
+    this.entries.set(name, register);
+    return register;
   }
 }
 
-export class MemorySlots implements SlotStore {
-  slots: Slot[] = [];
-  notBeforeMs = 0;
-  wiped = false;
-  /** No version is used twice, so a write that was prepared before a wipe fails after it. */
-  private writes = 0;
+/** All that a store held at one moment. */
+export interface Backup {
+  readonly rows: ReadonlyMap<string, KeyRecord>;
+  readonly entries: ReadonlyMap<string, Register>;
+}
 
-  constructor(private readonly nowMs: () => number) {}
+export class MemoryStore implements Store {
+  readonly place: string;
+  readonly local = false;
+  readonly counters = new MemoryCounters();
+  readonly registers: MemoryRegisters;
+
+  constructor(
+    readonly label: string,
+    private readonly nowMs: () => number = Date.now,
+    compares?: keyof Register,
+  ) {
+    this.place = `memory://${label}`;
+    this.registers = new MemoryRegisters(compares);
+  }
+
+  async prepare(): Promise<void> {}
 
   async now(): Promise<number> {
     return Math.floor(this.nowMs());
   }
 
-  async list(): Promise<ListedSlot[]> {
-    return this.slots.map((slot) => ({ ...slot, alive: renewedLately(slot, this.nowMs()) }));
+  async serverId(): Promise<string> {
+    return this.place;
   }
 
-  async read(id: number): Promise<Slot | undefined> {
-    return this.slots[id];
+  async hazards(): Promise<Hazard[]> {
+    return [];
   }
 
-  async growTo(id: number): Promise<void> {
-    while (this.slots.length <= id) this.slots.push({ ...UNUSED_SLOT, id: this.slots.length, version: this.writes++ });
+  async close(): Promise<void> {}
+
+  backUp(): Backup {
+    return { rows: new Map(this.counters.rows), entries: new Map(this.registers.entries) };
   }
 
-  async swap({ id, version }: Slot, next: SlotState): Promise<boolean> {
-    if (this.slots[id]?.version !== version) return false;
-    this.slots[id] = { ...next, id, version: this.writes++ };
-    return true;
-  }
-
-  async notBefore(): Promise<number> {
-    if (this.wiped) throw new LeafmintError('FAILED_PRECONDITION', 'the store was wiped');
-    return this.notBeforeMs;
+  /** The backup may be another store's, which makes this one a copy. */
+  restore({ rows, entries }: Backup): void {
+    this.counters.rows = new Map(rows);
+    this.registers.entries = new Map(entries);
   }
 
   wipe(): void {
-    this.slots = [];
-    this.wiped = true;
-  }
-
-  reseed(holdBackMs: number): void {
-    this.notBeforeMs = Math.floor(this.nowMs()) + holdBackMs;
-    this.wiped = false;
+    this.restore({ rows: new Map(), entries: new Map() });
   }
 }

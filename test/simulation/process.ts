@@ -1,5 +1,7 @@
 import type { Clock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
+import type { Store } from '../../server/fleet/store.js';
+import type { MemoryStore } from './memory-stores.js';
 import type { World } from './world.js';
 
 const STORE_TIMEOUT_MS = 2_000;
@@ -73,11 +75,26 @@ export class Process implements Clock {
   }
 
   /** The store as this process reaches it: over the world's network. */
-  connect<Store extends object>(store: Store): Store {
-    const methods = store as Record<string, (...args: unknown[]) => Promise<unknown>>;
-    const names = Object.getOwnPropertyNames(Object.getPrototypeOf(store));
-    const remote = names.map((name) => [name, (...args: unknown[]) => this.call(store, () => methods[name](...args))]);
-    return Object.fromEntries(remote);
+  connect(store: MemoryStore): Store {
+    const remote = (part: object, names: string[]) =>
+      Object.fromEntries(names.map((name) => [name, (...args) => this.call(store, () => part[name](...args))]));
+    return {
+      ...store,
+      ...remote(store, ['prepare', 'now', 'serverId']),
+      registers: remote(store.registers, ['read', 'list', 'swap']),
+      counters: remote(store.counters, [
+        'read',
+        'list',
+        'create',
+        'recreate',
+        'update',
+        'claim',
+        'raise',
+        'changeToken',
+      ]),
+      hazards: () => store.hazards(),
+      close: () => store.close(),
+    };
   }
 
   private call(store: object, apply: () => Promise<unknown>): Promise<unknown> {

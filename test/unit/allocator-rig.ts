@@ -1,25 +1,54 @@
-import { type IdRange, idsOf } from '../../core/ranges.js';
+import { type IdRange, idsOf, MAX_ID } from '../../core/ranges.js';
+import { init, join } from '../../server/fleet/founding.js';
+import { Keys } from '../../server/fleet/keys.js';
+import type { Wishes } from '../../server/fleet/record.js';
+import type { SlotState } from '../../server/fleet/slots.js';
+import { fleetHome, Workers } from '../../server/fleet/workers.js';
 import { Allocators } from '../../server/ids/allocators.js';
 import type { IdEvent } from '../../server/ids/events.js';
-import { LoneLedger } from '../../server/ids/segment/lone-ledger.js';
+import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 import { Segments } from '../../server/ids/segment/segments.js';
-import { WitnessedLedger } from '../../server/ids/segment/witnessed-ledger.js';
 import { Layout, type LayoutSpec, PRESETS } from '../../server/ids/snowflake/layout.js';
-import { Reservation, SHARED_TERMS } from '../../server/ids/snowflake/reservation.js';
+import { Reservation } from '../../server/ids/snowflake/reservation.js';
 import { Snowflake } from '../../server/ids/snowflake/snowflake.js';
-import { MemoryCounters, MemorySlots, MemoryWitness } from '../simulation/memory-stores.js';
+import type { Terms } from '../../server/ids/snowflake/terms.js';
+import { MemoryStore } from '../simulation/memory-stores.js';
 import { Process } from '../simulation/process.js';
 import { World } from '../simulation/world.js';
 
-/** The simulation's stores and network on a good day, for tests that tell one story. */
+export function newKey(name: string, parts: Partial<KeyRecord> = {}): KeyRecord {
+  return { ...DEFAULT_SETTINGS, name, assigned: 0n, max: MAX_ID, ...parts };
+}
+
+/** A fleet on the simulation's stores and network on a good day, for tests that tell one story. */
 export class Rig {
   readonly world = new World(1);
-  readonly counters = new MemoryCounters();
-  readonly witness = new MemoryWitness();
-  readonly slots = new MemorySlots(() => this.world.nowMs);
+  readonly first = this.newStore('first');
+  readonly witness = this.newStore('witness');
+  readonly counters = this.first.counters;
+  /** The stores that a node is given at its start. */
+  stores = [this.first];
+  fleetId = '';
   readonly events: IdEvent[] = [];
   private readonly report = (event: IdEvent): void => void this.events.push(event);
   private started = 0;
+  /** The clock for commands. */
+  readonly operator = this.newProcess('operator', 1, 0);
+
+  static async found({ witnessed = false, wishes = {} as Partial<Wishes> } = {}): Promise<Rig> {
+    const rig = new Rig();
+    if (witnessed) rig.stores.push(rig.witness);
+    rig.fleetId = (await init(rig.stores, { layout: {}, ...wishes }, rig.operator)).id;
+    return rig;
+  }
+
+  newStore(label: string): MemoryStore {
+    return new MemoryStore(label, () => this.world.nowMs);
+  }
+
+  slot(id: number, store = this.first): SlotState {
+    return JSON.parse(store.registers.entries.get(`workers/${id}`).value);
+  }
 
   /** The size of every fetch so far. */
   get fetches(): number[] {
@@ -43,40 +72,29 @@ export class Rig {
     throw new Error('the call had no answer within a minute');
   }
 
-  segmentNode({ witnessed = false, latencyMs = 1 } = {}) {
+  segmentNode({ latencyMs = 1 } = {}) {
     const { report } = this;
     const clock = this.newProcess('node', latencyMs, 0);
-    const counters = clock.connect(this.counters);
-    const ledger = witnessed
-      ? new WitnessedLedger(counters, clock.connect(this.witness), clock, report)
-      : new LoneLedger(counters, report);
-    const segments = new Segments({ counters, ledger, checkFleet: async () => {}, clock, report });
+    const fleet = this.join(clock);
+    const keys = new Keys(fleet, fleet.stores[0].counters, report);
+    const segments = new Segments({ keys, clock, report });
     const allocators = new Allocators(segments, undefined);
     void segments.start();
     const issue = (count = 1, key = 'order'): Promise<IdRange[]> => allocators.issue({ mode: 'segment', key, count });
     const take = async (count = 1): Promise<bigint[]> => [...idsOf(await this.finish(issue(count)))];
-    return { segments, allocators, issue, take };
+    return { process: clock, fleet, keys, segments, allocators, issue, take };
   }
 
   async snowflakeNode({
     name = 'node',
     skewMs = 0,
-    terms = SHARED_TERMS,
+    terms = undefined as Terms | undefined,
     last = 1_023,
     spec = PRESETS.default as LayoutSpec,
   } = {}) {
     const process = this.newProcess(name, 1, skewMs);
-    const slots = process.connect(this.slots);
-    const reservation = new Reservation({
-      slots,
-      range: { first: 0, last },
-      terms,
-      holder: process.name,
-      notBefore: () => slots.notBefore(),
-      reportForgetting: async () => {},
-      clock: process,
-      report: this.report,
-    });
+    const slots = new Workers(fleetHome(this.join(process), { first: 0, last }, terms));
+    const reservation = new Reservation({ slots, holder: process.name, clock: process, report: this.report });
     const snowflake = new Snowflake(new Layout(spec), 0, reservation, process);
     await this.finish(reservation.start(name));
     const next = async () => {
@@ -90,6 +108,11 @@ export class Rig {
       next,
       stop: () => this.finish(new Allocators(undefined, snowflake).close()),
     };
+  }
+
+  private join(process: Process) {
+    const stores = this.stores.map((store) => process.connect(store));
+    return join(stores, { layout: {} }, process);
   }
 
   private newProcess(name: string, latencyMs: number, skewMs: number): Process {

@@ -2,13 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { countOf, idsOf, MAX_ID } from '../../core/ranges.js';
 import type { KeyRecord } from '../../server/ids/segment/key.js';
-import { newKey } from '../contracts/counter-store.js';
-import { Rig } from './allocator-rig.js';
+import { newKey, Rig } from './allocator-rig.js';
 
 const SEEDED = { seed: 1, numRuns: 40 };
 
-async function setUp(key: Partial<KeyRecord> = {}, node = {}) {
-  const rig = new Rig();
+async function setUp(key: Partial<KeyRecord> = {}, { witnessed = false, ...node } = {}) {
+  const rig = await Rig.found({ witnessed });
   await rig.counters.create(newKey('order', key));
   return { rig, ...rig.segmentNode(node) };
 }
@@ -143,7 +142,7 @@ describe.each([
 
   test('a change made on one node reaches another within 5 s', async () => {
     const { rig, take } = await setUp({ kind }, { witnessed });
-    const { admin } = rig.segmentNode({ witnessed }).segments;
+    const { admin } = rig.segmentNode().segments;
     const arrives = (change: Promise<unknown>) => Promise.all([change, rig.pass(5_000)]);
     await take();
     await arrives(admin.update('order', { disabled: true }));
@@ -160,9 +159,9 @@ describe.each([
 describe('stores that go wrong', () => {
   test('with no witness, a counter that went back halts the key on every node until it is advanced', async () => {
     const { rig, take } = await setUp({ kind: { type: 'strict' } });
-    const restore = rig.counters.backUp();
+    const backup = rig.first.backUp();
     await take(10);
-    restore();
+    rig.first.restore(backup);
     const halted = { code: 'FAILED_PRECONDITION', message: expect.stringContaining('went back') };
     await expect(take()).rejects.toMatchObject(halted);
     const restarted = rig.segmentNode();
@@ -177,17 +176,18 @@ describe('stores that go wrong', () => {
 
   test('with a witness, it heals even though every node has restarted', async () => {
     const { rig, take } = await setUp({ kind: { type: 'strict' } }, { witnessed: true });
-    const restore = rig.counters.backUp();
+    const backup = rig.first.backUp();
     await take(10);
-    restore();
-    expect(await rig.segmentNode({ witnessed: true }).take()).toEqual([11n]);
+    rig.first.restore(backup);
+    expect(await rig.segmentNode().take()).toEqual([11n]);
     expect(rig.events).toContainEqual({ type: 'rollback-healed', key: 'order', mark: 10n });
   });
 
-  test('a turn that nobody ends holds up one fetch only', async () => {
+  test('a priority that nobody ends holds up one fetch only', async () => {
     const { rig, take } = await setUp({ kind: { type: 'strict' } }, { witnessed: true });
     await take();
-    await rig.witness.askPriority('order');
+    rig.witness.registers.put('priority/order', 'asked');
+    await rig.pass(200);
     await take();
     const askedMs = rig.world.nowMs;
     await take();
@@ -198,9 +198,9 @@ describe('stores that go wrong', () => {
     const { rig, take } = await setUp({ kind: { type: 'strict' } });
     await take();
     await rig.pass(5_000);
-    rig.counters.setCounter('order', -1n);
+    rig.counters.edit('order', { assigned: -1n });
     await expect(take()).rejects.toMatchObject({ code: 'FAILED_PRECONDITION' });
-    rig.counters.setCounter('order', 1n);
+    rig.counters.edit('order', { assigned: 1n });
     await rig.pass(5_000);
     expect(await take()).toEqual([2n]);
   });
