@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it } from 'vitest';
-import { type CounterStore, DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
+import type { Counters } from '../../server/fleet/store.js';
+import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 
 export const MAX_INT64 = 2n ** 63n - 1n;
 
@@ -7,11 +8,13 @@ export function newKey(name: string, parts: Partial<KeyRecord> = {}): KeyRecord 
   return { ...DEFAULT_SETTINGS, name, assigned: 0n, max: MAX_INT64, ...parts };
 }
 
+const ORDER = { name: 'order', revision: 0 };
+
 /** `openTwo` runs before each test, and gives two separate handles on one new, empty store. */
-export function counterStoreContract(openTwo: () => Promise<[CounterStore, CounterStore]>): void {
+export function counterStoreContract(openTwo: () => Promise<[Counters, Counters]>): void {
   describe('as a counter store', () => {
-    let store: CounterStore;
-    let other: CounterStore;
+    let store: Counters;
+    let other: Counters;
     const read = async (name: string) => (await other.read([name]))[0];
 
     beforeEach(async () => {
@@ -28,6 +31,9 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
         disabled: true,
         halted: true,
         floor: 2n ** 60n + 1n,
+        revision: 12,
+        form: 'scrambled:00ff',
+        importedMax: MAX_INT64 - 2n,
         kind: { type: 'scrambled', secret: 'a1'.repeat(32), first: 2n ** 53n + 3n, last: MAX_INT64 - 1n },
       });
       expect(await store.create(key)).toBe(true);
@@ -116,9 +122,9 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
 
     it('stops at a lowered max without moving the counter back, and goes on when it is raised', async () => {
       await store.create(newKey('order', { assigned: 500n }));
-      await store.update('order', { max: 100n });
+      await store.update(ORDER, { max: 100n });
       expect(await other.claim('order', 1)).toBeUndefined();
-      await store.update('order', { max: 501n });
+      await store.update(ORDER, { max: 501n });
       expect(await other.claim('order', 1)).toBe(501n);
     });
 
@@ -132,7 +138,7 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
     it('never brings a key into being by a claim, a raise or an update', async () => {
       expect(await store.claim('ghost', 1)).toBeUndefined();
       await store.raise('ghost', 10n);
-      expect(await store.update('ghost', { step: 5, max: 9n })).toBe(false);
+      expect(await store.update({ name: 'ghost', revision: 0 }, { step: 5, max: 9n })).toBe(false);
       expect(await other.list('', 10)).toEqual([]);
       expect(await other.create(newKey('ghost'))).toBe(true);
     });
@@ -151,33 +157,58 @@ export function counterStoreContract(openTwo: () => Promise<[CounterStore, Count
       const kind = { type: 'scrambled', secret: '0f'.repeat(32), first: 1n, last: 10n ** 6n };
       const key = newKey('order', { assigned: 5n, description: 'old', disabled: true, kind });
       await store.create(key);
-      await Promise.all([store.update('order', { step: 9 }), other.update('order', { max: 2n ** 53n + 1n })]);
-      expect(await store.update('order', { description: '', disabled: false, floor: undefined })).toBe(true);
-      expect(await store.update('order', { step: 9 })).toBe(true);
-      expect(await store.update('order', {})).toBe(true);
+      await Promise.all([store.update(ORDER, { step: 9 }), other.update(ORDER, { max: 2n ** 53n + 1n })]);
+      expect(await store.update(ORDER, { description: '', disabled: false, floor: undefined })).toBe(true);
+      expect(await store.update(ORDER, { step: 9 })).toBe(true);
+      expect(await store.update(ORDER, {})).toBe(true);
       expect(await read('order')).toEqual({ ...key, step: 9, max: 2n ** 53n + 1n, description: '', disabled: false });
     });
 
-    it('changes its revision with every setting, and not with the counter', async () => {
-      const revisions = [await other.revision()];
+    it('lets one of many racing updates of a revision win, and loses no claim to them', async () => {
       await store.create(newKey('order'));
-      revisions.push(await other.revision());
+      const steps = [1, 2, 3, 4, 5, 6, 7, 8];
+      const [won] = await Promise.all([
+        Promise.all(steps.map((step) => (step % 2 ? store : other).update(ORDER, { step, revision: 1 }))),
+        ...steps.map(() => other.claim('order', 10)),
+      ]);
+      const [step, ...alsoWon] = steps.filter((_, n) => won[n]);
+      expect(alsoWon).toEqual([]);
+      expect(await store.update(ORDER, { max: 5n })).toBe(false);
+      expect(await store.update({ name: 'order', revision: 1 }, { importedMax: 99n })).toBe(true);
+      expect(await read('order')).toEqual(newKey('order', { assigned: 80n, step, revision: 1, importedMax: 99n }));
+    });
+
+    it('recreates the keys that are missing, once, and leaves the others as they are', async () => {
+      const standing = newKey('key-7', { assigned: 5n, step: 3 });
+      await store.create(standing);
+      const settings = { assigned: 2n ** 53n + 1n, revision: 4, form: 'plain', importedMax: 2n ** 60n };
+      const keys = Array.from({ length: 1_000 }, (_, n) => newKey(`key-${n}`, settings));
+      await Promise.all([store.recreate(keys), other.recreate(keys.toReversed()), store.recreate([])]);
+      const byName = (all: KeyRecord[]) => new Map(all.map((key) => [key.name, key]));
+      expect(byName(await other.read(keys.map(({ name }) => name)))).toEqual(byName([...keys, standing]));
+      expect((await listPages(other, 1_000)).flat()).toHaveLength(1_000);
+    });
+
+    it('changes its token with every setting, and not with the counter', async () => {
+      const tokens = [await other.changeToken()];
+      await store.create(newKey('order'));
+      tokens.push(await other.changeToken());
       const changes = { max: 999n, step: 2, maxStep: 3, description: 'x', disabled: true, halted: true, floor: 4n };
       for (const [field, value] of Object.entries(changes)) {
-        await store.update('order', { [field]: value });
-        revisions.push(await other.revision());
+        await store.update(ORDER, { [field]: value });
+        tokens.push(await other.changeToken());
       }
-      expect(new Set(revisions).size).toBe(revisions.length);
+      expect(new Set(tokens).size).toBe(tokens.length);
 
       await store.claim('order', 10);
       await store.raise('order', 50n);
-      expect(await other.revision()).toBe(revisions.at(-1));
+      expect(await other.changeToken()).toBe(tokens.at(-1));
     });
   });
 }
 
 /** The names on each page of the whole list. */
-export async function listPages(store: CounterStore, limit: number): Promise<string[][]> {
+export async function listPages(store: Counters, limit: number): Promise<string[][]> {
   const pages: string[][] = [];
   for (;;) {
     const page = await store.list(pages.at(-1)?.at(-1) ?? '', limit);

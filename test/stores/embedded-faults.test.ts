@@ -1,22 +1,24 @@
 import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, it, onTestFinished } from 'vitest';
-import { openEmbedded } from '../../server/stores/embedded/open.js';
 import { newKey } from '../contracts/counter-store.js';
-import { closedAfterTest, failure } from '../contracts/store.js';
+import { failure, opened, prepared } from '../contracts/store.js';
 import { Daemon } from '../support/daemon.js';
 import { eventually } from '../support/eventually.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { tempDir } from '../support/temp.js';
 
+const at = (directory: string) => ({ url: pathToFileURL(directory).href });
+
 /** A process that opens the store, and prints the value of `expression` over and over. */
 function repeater(directory: string, expression: string, env = {}): Daemon {
   const program = `import { openEmbedded } from './server/stores/embedded/open.ts';
-    const store = await openEmbedded(process.argv[1]);
+    const store = openEmbedded({ url: process.argv[1] }, 'first');
     for (;;) console.log(String(${expression}));`;
   const daemon = new Daemon({
     command: process.execPath,
-    args: ['--import', 'tsx', '--input-type=module', '--eval', program, directory],
+    args: ['--import', 'tsx', '--input-type=module', '--eval', program, at(directory).url],
     env: { ...process.env, ...env },
     isReady: (output) => /^(-?\d+\n){20}/m.test(output),
   });
@@ -28,7 +30,7 @@ const linesOf = ({ output }: Daemon) => output.split('\n').slice(0, -1);
 
 it('never gives a range twice to processes that share it and die by kill -9', async () => {
   const directory = tempDir();
-  const { counters } = await closedAfterTest(openEmbedded(directory));
+  const { counters } = await prepared(at(directory));
   await counters.create(newKey('order'));
   const firsts: string[] = [];
   const liveAndDie = async () => {
@@ -46,25 +48,31 @@ it('never gives a range twice to processes that share it and die by kill -9', as
 
 it('keeps its clock steady when the wall clock steps', async () => {
   const clock = fakeClock();
-  const lead = 'await new Promise((resolve) => setTimeout(resolve, 5)).then(() => store.slots.now()) - Date.now()';
+  const lead = 'await new Promise((resolve) => setTimeout(resolve, 5)).then(() => store.now()) - Date.now()';
   const watcher = await repeater(tempDir(), lead, clock.env).start();
   clock.set('-1h');
   await eventually(() => Math.abs(Number(linesOf(watcher).at(-1)) - 3_600_000) < 10_000);
 });
 
+it('leaves no file behind when it is only read', async () => {
+  const directory = tempDir();
+  await (await opened(at(directory))).registers.read(['fleet']);
+  expect(readdirSync(directory)).toEqual([]);
+});
+
 it('is private to its owner', async () => {
   const directory = join(tempDir(), 'new.d');
-  await closedAfterTest(openEmbedded(directory));
+  await prepared(at(directory));
   const modeOf = (name: string) => statSync(join(directory, name)).mode & 0o777;
   expect(['.', ...readdirSync(directory)].map(modeOf)).toEqual([0o700, 0o600, 0o600]);
 });
 
-it('takes a copy for another store, and stops when its own file is removed', async () => {
+it('tells its file from a copy, and stops when its own file is removed', async () => {
   const [directory, copy] = [tempDir(), tempDir()];
-  const { id, counters } = await closedAfterTest(openEmbedded(directory));
+  const { inode, counters } = await prepared(at(directory));
   await counters.create(newKey('order'));
   cpSync(directory, copy, { recursive: true });
-  expect((await closedAfterTest(openEmbedded(copy))).id).not.toBe(id);
+  expect((await opened(at(copy))).inode?.()).not.toBe(inode?.());
   rmSync(directory, { recursive: true });
   await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /removed/));
 });

@@ -1,11 +1,5 @@
-import { openEmbedded } from '../../server/stores/embedded/open.js';
+import { pathToFileURL } from 'node:url';
 import { storeContract } from '../contracts/store.js';
 import { tempDir } from '../support/temp.js';
 
-storeContract(
-  async () => {
-    const directory = tempDir();
-    return () => openEmbedded(directory);
-  },
-  { slots: true },
-);
+storeContract(async () => ({ url: pathToFileURL(tempDir()).href }), { counters: true });

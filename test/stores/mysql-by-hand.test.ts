@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { openMysql } from '../../server/stores/mysql/open.js';
 import { listPages, MAX_INT64, newKey } from '../contracts/counter-store.js';
-import { closedAfterTest, failure } from '../contracts/store.js';
+import { failure, prepared } from '../contracts/store.js';
 import { type Mariadb, startMariadb } from '../support/mariadb.js';
 
 let server: Mariadb;
@@ -15,7 +14,7 @@ afterAll(() => server?.kill());
 async function openOn(definition?: string, rows?: string) {
   const { url, query } = await server.createDatabase();
   if (definition) await query(`CREATE TABLE sequence ${definition}`);
-  const { counters } = await closedAfterTest(openMysql({ url }));
+  const { counters } = await prepared({ url });
   if (rows) await query(`INSERT INTO sequence VALUES ${rows}`);
   return { counters, query };
 }
@@ -37,7 +36,7 @@ it.each([
   expect(await counters.read([...strangers, 'café'])).toEqual([newKey('café', { max: 25n })]);
   expect(await counters.claim('café', 30)).toBeUndefined();
   expect(await counters.claim('café', 25)).toBe(1n);
-  expect(await counters.update('café', { step: 5 })).toBe(true);
+  expect(await counters.update(newKey('café'), { step: 5 })).toBe(true);
   expect(await counters.create(newKey('café'))).toBe(false);
   expect(await counters.read(['café'])).toEqual([newKey('café', { max: 25n, assigned: 25n, step: 5 })]);
   expect((await listPages(counters, 1)).flat().sort()).toEqual(['?', 'café']);
@@ -94,13 +93,13 @@ it('will not create a key again after its counter was deleted, and keeps its sec
   await counters.create(newKey('order', { kind }));
   await query('DELETE FROM sequence');
   await expect(counters.create(newKey('order'))).rejects.toMatchObject(failure('FAILED_PRECONDITION', /issued IDs/));
-  await query(`INSERT INTO sequence VALUES ('order', 99, 50)`);
-  expect(await counters.read(['order'])).toMatchObject([{ kind }]);
+  await counters.recreate([newKey('order', { assigned: 50n })]);
+  expect(await counters.read(['order'])).toMatchObject([{ kind, assigned: 50n }]);
 });
 
-it('changes its revision with each edit made in SQL', async () => {
+it('changes its token with each edit made in SQL', async () => {
   const { counters, query } = await openOn();
-  const revisions = [await counters.revision()];
+  const tokens = [await counters.changeToken()];
   for (const edit of [
     `INSERT INTO sequence VALUES ('a', 100, 0), ('b', 100, 0)`,
     'UPDATE sequence SET max_index = 200',
@@ -109,9 +108,9 @@ it('changes its revision with each edit made in SQL', async () => {
     `DELETE FROM sequence WHERE appkey = 'a'`,
   ]) {
     await query(edit);
-    revisions.push(await counters.revision());
+    tokens.push(await counters.changeToken());
   }
-  expect(new Set(revisions).size).toBe(revisions.length);
+  expect(new Set(tokens).size).toBe(tokens.length);
 });
 
 it.each([

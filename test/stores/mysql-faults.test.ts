@@ -2,10 +2,8 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { targetOf } from '../../server/stores/mysql/connection.js';
-import { openMysql } from '../../server/stores/mysql/open.js';
 import { newKey } from '../contracts/counter-store.js';
-import { heldBy, slotOf } from '../contracts/slot-store.js';
-import { closedAfterTest, failure } from '../contracts/store.js';
+import { failure, prepared } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { type Mariadb, MYSQLD, startMariadb } from '../support/mariadb.js';
@@ -25,7 +23,7 @@ async function orderBehindProxy() {
   const database = await server.createDatabase();
   const proxy = await startFaultProxy(server.port);
   onTestFinished(() => proxy.stop());
-  const store = await closedAfterTest(openMysql({ url: database.urlVia(proxy.port) }));
+  const store = await prepared({ url: database.urlVia(proxy.port) });
   await store.counters.create(newKey('order'));
   return { ...store, database, proxy };
 }
@@ -67,10 +65,8 @@ it('fails every call to a frozen server, closes, and recovers at the thaw', asyn
 
 it('writes nothing to a read-only server, even as root, and reconnects to follow a failover', async () => {
   const { counters: asUser, database, proxy } = await orderBehindProxy();
-  const { counters, facts, slots } = await closedAfterTest(openMysql({ url: `${server.url}/${database.name}` }));
-  if (!slots) throw new Error('MySQL keeps slots');
-  await slots.growTo(0);
-  const slot = await slotOf(slots, 0);
+  const { counters, registers } = await prepared({ url: `${server.url}/${database.name}` });
+  const red = await registers.swap('colour', undefined, 'red');
   await server.query('SET GLOBAL read_only = 1');
   onTestFinished(async () => void (await server.query('SET GLOBAL read_only = 0')));
   for (const write of [
@@ -78,10 +74,11 @@ it('writes nothing to a read-only server, even as root, and reconnects to follow
     () => counters.claim('order', 1),
     () => counters.raise('order', 5n),
     () => counters.create(newKey('new')),
-    () => counters.update('order', { step: 2 }),
-    () => counters.revision(),
-    () => facts.put('colour', 'red'),
-    () => slots.swap(slot, heldBy('a')),
+    () => counters.recreate([newKey('new')]),
+    () => counters.update(newKey('order'), { step: 2 }),
+    () => counters.changeToken(),
+    () => registers.swap('colour', red, 'blue'),
+    () => registers.swap('shape', undefined, 'round'),
   ]) {
     await expect(write()).rejects.toMatchObject(failure('UNAVAILABLE', /read.only/));
   }
@@ -100,18 +97,18 @@ it('logs a claim as a row, so that a read-only replica applies it, and refuses a
   expect(events.map((event) => event.Event_type).join()).toContain('Update_rows');
 
   await server.query(`SET GLOBAL binlog_format = 'STATEMENT'`);
-  await expect(openMysql(database)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /binlog_format/));
+  await expect(prepared(database)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /binlog_format/));
 });
 
 it('needs only SELECT, INSERT and UPDATE once sql/schema.sql is applied', async () => {
   const { name, query } = await server.createDatabase();
   await query(`CREATE USER plain@'127.0.0.1'; GRANT SELECT, INSERT, UPDATE ON ${name}.* TO plain@'127.0.0.1'`);
   const url = `mysql://plain@127.0.0.1:${server.port}/${name}`;
-  await expect(openMysql({ url })).rejects.toMatchObject(failure('FAILED_PRECONDITION', /sql\/schema.sql/));
+  await expect(prepared({ url })).rejects.toMatchObject(failure('FAILED_PRECONDITION', /sql\/schema.sql/));
   await query(readFileSync('sql/schema.sql', 'utf8'));
-  const { counters } = await closedAfterTest(openMysql({ url }));
+  const { counters } = await prepared({ url });
   await counters.create(newKey('order'));
-  await counters.update('order', { step: 5, max: 9n });
+  await counters.update(newKey('order'), { step: 5, max: 9n });
   expect(await counters.claim('order', 1)).toBe(1n);
 });
 
@@ -123,7 +120,7 @@ it('names what is wrong with a URL, and never shows the password', async () => {
     [`${url}?sslmode=require`, failure('INVALID_ARGUMENT', /"sslmode"/)],
     [url.replace(':pw', ':1/pw'), failure('INVALID_ARGUMENT', /percent-encoded/)],
   ] as const) {
-    const error = await openMysql({ url: wrong }).catch((error) => error);
+    const error = await prepared({ url: wrong }).catch((error) => error);
     expect(error).toMatchObject(expected);
     expect(inspect(error)).not.toContain(server.password);
   }
@@ -132,14 +129,14 @@ it('names what is wrong with a URL, and never shows the password', async () => {
 it('speaks TLS only to a server whose certificate is trusted and names its host', async () => {
   const refusal = failure('FAILED_PRECONDITION', /certificate/);
   const { url } = await server.createDatabase();
-  const { counters } = await closedAfterTest(openMysql({ url, tlsCa: certificate.pem }));
+  const { counters } = await prepared({ url, tlsCa: certificate.pem });
   expect(await counters.create(newKey('order'))).toBe(true);
-  await expect(openMysql({ url: `${url}?ssl=true` })).rejects.toMatchObject(refusal);
+  await expect(prepared({ url: `${url}?ssl=true` })).rejects.toMatchObject(refusal);
 
   const otherName = selfSigned('DNS:localhost');
   const other = await startMariadb({ args: tlsArgs(otherName) });
   onTestFinished(() => other.kill());
-  await expect(openMysql({ ...(await other.createDatabase()), tlsCa: otherName.pem })).rejects.toMatchObject(refusal);
+  await expect(prepared({ ...(await other.createDatabase()), tlsCa: otherName.pem })).rejects.toMatchObject(refusal);
 });
 
 it('trusts a public key sent without TLS only on loopback, or when the URL says so', () => {

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll } from 'vitest';
-import { openMysql } from '../../server/stores/mysql/open.js';
 import { storeContract } from '../contracts/store.js';
 import { type Mariadb, startMariadb } from '../support/mariadb.js';
 
@@ -20,10 +19,4 @@ beforeAll(async () => {
 });
 afterAll(() => server?.kill());
 
-storeContract(
-  async () => {
-    const { url } = await server.createDatabase();
-    return () => openMysql({ url });
-  },
-  { slots: true },
-);
+storeContract(() => server.createDatabase(), { counters: true });

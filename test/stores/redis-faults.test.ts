@@ -1,8 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { openRedis } from '../../server/stores/redis/open.js';
 import { newKey } from '../contracts/counter-store.js';
-import { closedAfterTest, failure } from '../contracts/store.js';
+import { failure, opened } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { freePort } from '../support/ports.js';
@@ -15,13 +14,13 @@ async function redisWith(...args: string[]) {
   return server;
 }
 
-const open = (url: string, witnessed = false) => closedAfterTest(openRedis({ url, witnessed }));
+const hazardsOf = async (address: { url: string }) => (await opened(address)).hazards();
 
 async function orderBehindProxy() {
   const server = await redisWith();
   const proxy = await startFaultProxy(server.port);
   onTestFinished(() => proxy.stop());
-  const { counters } = await open(`redis://${proxy.address}`);
+  const { counters } = await opened({ url: `redis://${proxy.address}` });
   await counters.create(newKey('order'));
   return { server, proxy, counters };
 }
@@ -32,33 +31,27 @@ it.each([
   [['--no-appendfsync-on-rewrite', 'yes'], /no-appendfsync-on-rewrite is yes/],
   [['--maxmemory-policy', 'allkeys-lru'], /maxmemory-policy is allkeys-lru/],
   [['--rename-command', 'CONFIG', ''], /CONFIG GET is refused/],
-])('takes a Redis run with %j only when it is witnessed', async (args, reason) => {
-  const { url } = await redisWith(...args);
-  await expect(open(url)).rejects.toMatchObject(failure('FAILED_PRECONDITION', reason));
-  expect(await (await open(url, true)).counters.create(newKey('order'))).toBe(true);
+])('reports that a Redis run with %j can lose a write', async (args, reason) => {
+  const problem = expect.stringMatching(reason);
+  expect(await hazardsOf(await redisWith(...args))).toMatchObject([{ problem, strikesIn: 'crash' }]);
 });
 
-it('refuses a primary with replicas unless witnessed, and always a replica or a cluster', async () => {
+it('reports a primary with replicas, and refuses a replica or a cluster', async () => {
   const primary = await redisWith();
   const replica = await redisWith('--replicaof', '127.0.0.1', String(primary.port));
   const cluster = await redisWith('--cluster-enabled', 'yes', '--cluster-port', String(await freePort()));
   await eventually(async () => String(await primary.command('INFO')).includes('connected_slaves:1'));
-  await expect(open(primary.url)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /has replicas/));
-  await expect(open(replica.url, true)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /is a replica/));
-  await expect(open(cluster.url, true)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /cluster-enabled/));
+  expect(await hazardsOf(primary)).toMatchObject([{ strikesIn: 'failover' }]);
+  await expect(hazardsOf(replica)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /is a replica/));
+  await expect(hazardsOf(cluster)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /cluster-enabled/));
 });
 
-it('stops claiming when a setting turns unsafe or memory runs out, until that is mended', async () => {
+it('stops claiming when memory runs out, until that is mended', async () => {
   const { server, counters } = await orderBehindProxy();
-  for (const [setting, bad, good, expected] of [
-    ['appendfsync', 'no', 'always', failure('FAILED_PRECONDITION', /appendfsync/)],
-    ['maxmemory', '1', '0', failure('UNAVAILABLE', /OOM/)],
-  ] as const) {
-    await server.command('CONFIG', 'SET', setting, bad);
-    await expect(counters.revision()).rejects.toMatchObject(expected);
-    await expect(counters.claim('order', 1)).rejects.toMatchObject(expected);
-    await server.command('CONFIG', 'SET', setting, good);
-  }
+  await server.command('CONFIG', 'SET', 'maxmemory', '1');
+  await expect(counters.changeToken()).rejects.toMatchObject(failure('UNAVAILABLE', /OOM/));
+  await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('UNAVAILABLE', /OOM/));
+  await server.command('CONFIG', 'SET', 'maxmemory', '0');
   expect(await counters.claim('order', 1)).toBe(1n);
 });
 
@@ -69,6 +62,8 @@ it('never restarts a vanished key', async () => {
   expect(await counters.claim('order', 1)).toBeUndefined();
   expect(await counters.list('', 9)).toMatchObject([{ defect: expect.stringContaining('vanished') }]);
   await expect(counters.create(newKey('order'))).rejects.toMatchObject(failure('FAILED_PRECONDITION', /vanished/));
+  await counters.recreate([newKey('order', { assigned: 50n })]);
+  expect(await counters.claim('order', 1)).toBe(51n);
 });
 
 it('never resends a claim, and keeps it through a freeze and kill -9', async () => {
@@ -94,10 +89,10 @@ it('checks the password, the database number and the certificate, and never show
     [{ url: url.replace('open', 'shut'), tlsCa: pem }, /WRONGPASS/],
     [{ url: `${url}/99`, tlsCa: pem }, /out of range/],
   ] as const) {
-    const error = await openRedis({ ...options, witnessed: false }).catch((error) => error);
+    const error = await hazardsOf(options).catch((error) => error);
     expect(error).toMatchObject(failure('FAILED_PRECONDITION', reason));
     expect(inspect(error)).not.toContain('sesame');
   }
-  const { counters } = await closedAfterTest(openRedis({ url, tlsCa: pem, witnessed: false }));
+  const { counters } = await opened({ url, tlsCa: pem });
   expect(await counters.create(newKey('order'))).toBe(true);
 });

@@ -1,12 +1,10 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import type { Facts } from '../../server/stores/store.js';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { readFolder, readOne } from '../../server/fleet/registers.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
 import { Nodes } from '../../server/stores/zookeeper/nodes.js';
-import { ZooKeeperSlots } from '../../server/stores/zookeeper/slots.js';
-import { Tree } from '../../server/stores/zookeeper/tree.js';
-import { ZooKeeperWitness } from '../../server/stores/zookeeper/witness.js';
-import { heldBy, slotOf, slotStoreContract } from '../contracts/slot-store.js';
+import { heldBy } from '../contracts/registers.js';
+import { failure, opened, prepared, storeContract } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { freePort } from '../support/ports.js';
@@ -14,167 +12,77 @@ import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
 
 let zookeeper: ZooKeeperServer;
 let roots = 0;
-const opened: Nodes[] = [];
-const REFUSED = { code: 'FAILED_PRECONDITION', message: expect.stringContaining('leafmint reseed') };
 
 beforeAll(async () => {
   zookeeper = await startZooKeeper();
 });
-afterEach(() => {
-  for (const nodes of opened.splice(0)) nodes.close();
-});
 afterAll(() => zookeeper.kill());
 
-function factsInMemory(): Facts {
-  const facts = new Map<string, string>();
-  return {
-    get: async (name) => facts.get(name),
-    put: async (name, value) => void facts.set(name, value),
-    settle: async (name, value) => facts.get(name) ?? (facts.set(name, value) && value),
-  };
+const newRoot = (hosts = zookeeper.connectString) => ({ url: `zookeeper://${hosts}/apps/tree-${++roots}` });
+
+function nodesAt({ url }: { url: string }, auth?: string): Nodes {
+  const nodes = new Nodes(parseAddress(url), auth);
+  onTestFinished(() => nodes.close());
+  return nodes;
 }
 
-function treeAt(root, { facts = factsInMemory(), hosts = zookeeper.connectString, auth = undefined } = {}): Tree {
-  const nodes = new Nodes(parseAddress(`${hosts}/${root}`), auth);
-  opened.push(nodes);
-  return new Tree(nodes, {
-    layout: 'test',
-    datacenter: 0,
-    workers: 'zookeeper',
-    facts,
-    factName: 'tree',
-    factsAreShared: false,
-  });
-}
-
-async function twoTrees(): Promise<Tree[]> {
-  const root = `apps/tree-${++roots}`;
-  const trees = [treeAt(root), treeAt(root)];
-  await Promise.all(trees.map((tree) => tree.verify()));
-  return trees;
-}
-
-const witnessOn = (tree: Tree) => new ZooKeeperWitness(tree.nodes, () => tree.verify());
-
-slotStoreContract(async () => (await twoTrees()).map((tree) => new ZooKeeperSlots(tree)) as never);
-
-test('worker IDs are persistent-sequential nodes, and being alive uses up no number', async () => {
-  const [tree] = await twoTrees();
-  const slots = new ZooKeeperSlots(tree);
-  await slots.growTo(0);
-  await slots.swap(await slotOf(slots, 0), heldBy('a'));
-  await slots.growTo(1);
-  expect((await tree.nodes.children('/workers')).sort()).toEqual(['worker-0000000000', 'worker-0000000001']);
-});
-
-test('a damaged slot is refused rather than taken for a free one', async () => {
-  const [tree] = await twoTrees();
-  const slots = new ZooKeeperSlots(tree);
-  await slots.growTo(0);
-  await tree.nodes.set('/workers/worker-0000000000', '{}');
-  await expect(slots.list()).rejects.toThrow(/worker-0000000000 is damaged/);
-});
-
-describe('the witness', () => {
-  test.each(['order', '.', '..', '订单:𠮷'])('keeps an exact mark for %s, by compare-and-set', async (name) => {
-    const [one, other] = (await twoTrees()).map(witnessOn);
-    const mark = { value: 2n ** 63n - 2n, form: 'plain' };
-    expect(await one.read(name)).toBeUndefined();
-    expect([await one.swap(name, undefined, mark), await other.swap(name, undefined, mark)]).toEqual([true, false]);
-    const seen = await other.read(name);
-    expect(seen).toMatchObject(mark);
-    expect([await one.swap(name, seen, mark), await other.swap(name, seen, mark)]).toEqual([true, false]);
-  });
-
-  test('a swap from version -1, which ZooKeeper takes as any version, does not count', async () => {
-    const [witness] = (await twoTrees()).map(witnessOn);
-    await witness.swap('order', undefined, { value: 5n, form: 'plain' });
-    const first = await witness.read('order');
-    const wrapped = { ...first, version: first.version + 2 ** 32 - 1 };
-    expect(await witness.swap('order', wrapped, { value: 9n, form: 'plain' })).toBe(false);
-  });
-
-  test('gives one turn at a time, and shows it to every reader', async () => {
-    const [one, other] = (await twoTrees()).map(witnessOn);
-    await one.swap('order', undefined, { value: 5n, form: 'plain' });
-    expect([await one.askPriority('order'), await other.askPriority('order')]).toEqual([true, false]);
-    expect(await other.read('order')).toMatchObject({ priorityAsked: true });
-    await one.endPriority('order');
-    expect(await other.read('order')).toMatchObject({ priorityAsked: false });
-  });
-});
+storeContract(async () => newRoot(), { counters: false });
 
 describe('the tree', () => {
-  test('of a newer format is refused', async () => {
-    const [tree] = await twoTrees();
-    await tree.nodes.set('/tree', '{"format":2}');
-    await expect(tree.verify()).rejects.toThrow(/format 2.*upgrade Leafmint/);
+  test('has a persistent-sequential node for each worker ID, which outlives its session', async () => {
+    const root = newRoot();
+    const store = await prepared(root);
+    await store.registers.swap('workers/2', undefined, heldBy('a'));
+    await store.registers.swap('workers/0', undefined, heldBy('b'));
+    await store.close();
+    const nodes = nodesAt(root);
+    expect((await nodes.children('/workers'))?.sort()).toEqual([0, 1, 2].map((id) => `worker-000000000${id}`));
+    expect(await nodes.create('/workers/worker-', '', 2)).toBe('/workers/worker-0000000003');
   });
 
-  test('once wiped is refused by old and new nodes alike, until a re-seed that keeps its identity', async () => {
-    const running = treeAt('wiped');
-    await running.verify();
-    const { lineage } = running;
+  test('spreads keys over shards, whose names are part of the stored format', async () => {
+    const root = newRoot();
+    const { registers } = await prepared(root);
+    for (const name of ['order', '订单']) await registers.swap(`keys/${name}`, undefined, name);
+    const nodes = nodesAt(root);
+    expect(await nodes.get('/keys/2eb/key-order')).toMatchObject({ text: 'order' });
+    expect(await nodes.get('/keys/154/key-%E8%AE%A2%E5%8D%95')).toMatchObject({ text: '订单' });
+  });
+
+  test('does not count a swap from version -1, which ZooKeeper takes as any version', async () => {
+    const { registers } = await prepared(newRoot());
+    const { value, version } = await registers.swap('keys/order', undefined, '5');
+    expect(await registers.swap('keys/order', { value, version: version + 2 ** 32 - 1 }, '9')).toBeUndefined();
+  });
+
+  test('once wiped is not planted again by a write, and takes no swap of what was read before', async () => {
+    const root = newRoot();
+    const frozen = await prepared(root);
+    const seen = await frozen.registers.swap('keys/order', undefined, '5');
     await zookeeper.wipe();
-    const newcomer = treeAt('wiped');
-    expect((await newcomer.verify()).notBeforeMs).toBeGreaterThan(Date.now());
-    await eventually(() => expect(running.verify()).rejects.toMatchObject(REFUSED));
-    await expect(newcomer.verify()).rejects.toMatchObject(REFUSED);
+    const empty = failure('FAILED_PRECONDITION', /is empty/);
+    await eventually(() => expect(frozen.registers.swap('keys/bill', undefined, '1')).rejects.toMatchObject(empty));
 
-    const { notBeforeMs } = await treeAt('wiped').reseed(60_000, async () => {});
-    for (const tree of [running, newcomer]) {
-      expect(await tree.verify()).toMatchObject({ notBeforeMs });
-      expect(tree.lineage).toBe(lineage);
-    }
-  });
-
-  test('once wiped takes no write that was prepared before, though the version matches', async () => {
-    const [frozen, successor] = ['aba', 'aba'].map((root) => new ZooKeeperSlots(treeAt(root)));
-    const plant = async () => {
-      await treeAt('aba').verify();
-      await eventually(() => successor.growTo(0));
-    };
-    await plant();
-    const seen = await slotOf(frozen, 0);
-    await zookeeper.wipe();
-    await plant();
-    expect(await frozen.swap(seen, heldBy('frozen'))).toBe(false);
-    expect(await successor.swap(await slotOf(successor, 0), heldBy('successor'))).toBe(true);
-  });
-
-  test('once restored from a backup is refused', async () => {
-    const running = treeAt('restored');
-    await running.verify();
-    const backup = zookeeper.snapshot();
-    for (let renewal = 0; renewal < 5; renewal++) await running.now();
-    await zookeeper.restore(backup);
-    await eventually(() => expect(running.now()).rejects.toMatchObject(REFUSED));
-    await expect(treeAt('restored').verify()).rejects.toMatchObject(REFUSED);
-  });
-
-  test('once restored is refused by a node that has only just started, through the facts of its fleet', async () => {
-    const facts = factsInMemory();
-    const earlier = treeAt('restored-quietly', { facts });
-    await earlier.verify();
-    const backup = zookeeper.snapshot();
-    for (let renewal = 0; renewal < 2; renewal++) await earlier.now();
-    await zookeeper.restore(backup);
-    const newcomer = treeAt('restored-quietly', { facts });
-    await newcomer.verify();
-    await expect(newcomer.now()).rejects.toMatchObject(REFUSED);
+    const successor = await prepared(root);
+    await successor.registers.swap('keys/order', undefined, '7');
+    expect(await frozen.registers.swap('keys/order', seen, '6')).toBeUndefined();
+    expect(await readOne(successor.registers, 'keys/order')).toMatchObject({ value: '7' });
   });
 
   test('is closed to others by digest auth, even where it was open before', async () => {
-    const open = treeAt('guarded');
-    await open.verify();
-    await witnessOn(open).swap('old', undefined, { value: 1n, form: 'plain' });
+    const root = newRoot();
+    await (await prepared(root)).registers.swap('keys/old', undefined, '1');
 
-    const witness = witnessOn(treeAt('guarded', { auth: 'ids:secret' }));
-    await witness.swap('old', await witness.read('old'), { value: 2n, form: 'plain' });
-    await witness.swap('new', undefined, { value: 2n, form: 'plain' });
-    for (const stranger of [open, treeAt('guarded', { auth: 'ids:wrong' })]) {
-      for (const path of ['', '/tree', '/workers', '/marks/key-old', '/marks/key-new']) {
-        await expect(stranger.nodes.set(path, 'x')).rejects.toThrow(/denies access/);
+    const { registers } = await prepared({ ...root, auth: 'ids:secret' });
+    await registers.swap('keys/old', await readOne(registers, 'keys/old'), '2');
+    for (const name of ['fleet', 'keys/new', 'workers/0']) await registers.swap(name, undefined, heldBy('a'));
+    for (const auth of [undefined, 'ids:wrong']) {
+      const stranger = await opened({ ...root, auth });
+      for (const name of ['fleet', 'keys/old', 'keys/new', 'workers/0']) {
+        await expect(stranger.registers.read([name])).rejects.toThrow(/denies access/);
+      }
+      for (const path of ['', '/keys', '/workers']) {
+        await expect(nodesAt(root, auth).set(path, 'x')).rejects.toThrow(/denies access/);
       }
     }
   });
@@ -183,38 +91,37 @@ describe('the tree', () => {
 describe('the connection', () => {
   test('passes over servers that are down', async () => {
     const hosts = `127.0.0.1:${await freePort()}, localhost:${zookeeper.port} ,127.0.0.1:${await freePort()}`;
-    await expect(treeAt(`tree-${++roots}`, { hosts }).verify()).resolves.toHaveProperty('id');
+    expect(await (await prepared(newRoot(hosts))).now()).toBeGreaterThan(0);
   });
 
   test('fails a call whose reply is lost, never sends it twice, and recovers', async () => {
     const proxy = await startFaultProxy(zookeeper.port);
-    const tree = treeAt(`tree-${++roots}`, { hosts: proxy.address });
-    await tree.verify();
-    const slots = new ZooKeeperSlots(tree);
+    onTestFinished(() => proxy.stop());
+    const { registers } = await prepared(newRoot(proxy.address));
+    await registers.swap('workers/0', undefined, heldBy('a'));
     void proxy.cutBeforeReply('worker-');
-    await expect(slots.growTo(0)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
-    expect(await eventually(() => slots.list())).toHaveLength(1);
-    tree.nodes.close();
-    await proxy.stop();
+    await expect(registers.swap('workers/1', undefined, heldBy('b'))).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    expect((await eventually(() => registers.list('workers', ''))).names).toHaveLength(2);
+    expect([...(await readFolder(registers, 'workers')).keys()]).toEqual(['0']);
   });
 
   test('survives writes to a server that has gone while this process was busy', async () => {
-    const [tree] = await twoTrees();
-    await tree.now();
+    const store = await prepared(newRoot());
+    await store.now();
     await yieldToEventLoop();
     process.kill(zookeeper.pid, 'SIGKILL');
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
-    const outcomes = await Promise.allSettled([1, 2, 3].map(() => tree.nodes.get('')));
+    const outcomes = await Promise.allSettled([1, 2, 3].map(() => store.registers.read(['keys/order'])));
     expect(outcomes).toMatchObject(outcomes.map(() => ({ reason: { code: 'UNAVAILABLE' } })));
     await zookeeper.restart();
-    await eventually(() => tree.now());
+    await eventually(() => store.now());
   });
 
   test('gives up on a frozen server, and recovers when it wakes', async () => {
-    const [tree] = await twoTrees();
+    const store = await prepared(newRoot());
     zookeeper.freeze();
-    for (let call = 0; call < 3; call++) await expect(tree.now()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    for (let call = 0; call < 3; call++) await expect(store.now()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
     zookeeper.thaw();
-    await eventually(() => tree.now());
+    await eventually(() => store.now());
   });
 });
