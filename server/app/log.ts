@@ -1,6 +1,7 @@
 import winston from 'winston';
 import { printable } from '../cli/printable.js';
 import type { IdEvent } from '../ids/events.js';
+import { processNumber } from './processes/number.js';
 
 type Level = 'error' | 'warn' | 'info' | 'debug';
 type Fields = Record<string, unknown>;
@@ -17,6 +18,7 @@ export class Log {
     const { combine, timestamp, json, colorize, printf } = winston.format;
     this.logger = winston.createLogger({
       level,
+      defaultMeta: processNumber && { process: processNumber },
       format: combine(timestamp(), this.forPeople ? combine(colorize(), printf(readable)) : json()),
       transports: new winston.transports.Stream({ stream: process.stderr }),
     });

@@ -15,6 +15,8 @@ import { assemble, type ServerParts } from './assemble.js';
 import { greet } from './greeting.js';
 import { Log } from './log.js';
 import { checkWitnessNamed, openStores, serverWishes } from './open-stores.js';
+import { Member } from './processes/member.js';
+import { processNumber } from './processes/number.js';
 import { stopOnSignals } from './shutdown.js';
 import { startAllocators } from './start.js';
 import { readStoreSettings } from './store-settings.js';
@@ -26,6 +28,10 @@ const WARM_RETRY_MS = 1_000;
 export async function serve(flags: ServeFlags): Promise<void> {
   tuneV8();
   const settings = readStoreSettings(flags);
+  if (flags.processes !== 1 && settings.fixed !== undefined) {
+    const message = '--processes cannot go with a fixed --worker-id, since each process needs a worker ID of its own';
+    throw new LeafmintError('INVALID_ARGUMENT', message);
+  }
   const policy = await readAccessPolicy(flags);
   const access = new Access(policy);
   const shared = { tls: readTls(flags), maxConnectionAgeMs: flags.maxConnectionAge };
@@ -51,15 +57,22 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(service);
   if (flags.warm.length > 0) service.allocators.segmentsOrFail();
 
+  const member = processNumber ? new Member(processNumber, service, watching?.routes ?? {}) : undefined;
+  const health = member ?? service;
+
   // Ports come before worker IDs, so that a taken port ties up no slot.
-  const grpc = await listenGrpc(service, { ...flags.listen, ...shared });
-  const http = flags.http === 'off' ? undefined : { ...flags.http, ...shared };
-  const httpListener = http && (await listenHttp(service, http, watching?.routes ?? {}));
+  const grpc = await listenGrpc(service, { ...flags.listen, ...shared, health });
+  const http = flags.http === 'off' ? undefined : { ...flags.http, ...shared, health };
+  const httpListener = http && (await listenHttp(service, http, (member ?? watching)?.routes ?? {}));
   const listeners: Listener[] = httpListener ? [grpc, httpListener] : [grpc];
   const node = { service, mender, listeners, stores: fleet.stores, log };
   stopOnSignals(node, flags.drainDelay);
 
-  const { ready } = await startAllocators(parts, node, `${hostname()}:${grpc.port}`);
+  const { ready } = await startAllocators(
+    parts,
+    node,
+    `${hostname()}:${grpc.port}${member ? `#${member.number}` : ''}`,
+  );
   started = true;
   if (!policy.loopback && !shared.tls && access.hasTokens)
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
@@ -68,6 +81,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     .then(() => warm(service.allocators.segments, flags.warm, log))
     .then(() => service.enter('serving'));
   await Promise.race([warming, sleep(WARM_RETRY_MS)]);
+  if (member && !(await member.started())) return;
   greet(log, service, {
     grpc: addressOf({ ...flags.listen, port: grpc.port }),
     http:

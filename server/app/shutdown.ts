@@ -6,6 +6,7 @@ import type { Listener } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import type { Log } from './log.js';
 import { closeStores } from './open-stores.js';
+import { onStopSignal } from './signals.js';
 
 /** An open health watch would hold a drain for ever. */
 const DRAIN_MS = 2_000;
@@ -30,15 +31,7 @@ export function stopOnSignals(node: RunningNode, drainDelayMs: number): void {
     node.log.write('info', 'stopped');
     process.exit(0);
   };
-  // A terminal and npm both pass Ctrl-C on, so two signals that come together count as one.
-  let firstSignalMs: number | undefined;
-  for (const signal of ['SIGTERM', 'SIGINT'] as const) {
-    process.on(signal, () => {
-      if (firstSignalMs === undefined) void stop(signal);
-      firstSignalMs ??= performance.now();
-      if (performance.now() - firstSignalMs > FLUSH_MS) process.exit(1);
-    });
-  }
+  onStopSignal((signal) => void stop(signal));
   process.on('uncaughtException', (error) => {
     node.log.write('error', 'crashed', { error: error.stack });
     process.exit(1);

@@ -1,17 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { HostPort } from '../../core/host-port.js';
 import { checkKeyName } from '../../core/requests.js';
-import { duration, envOption, hostPort, oneOf } from './arguments.js';
+import { duration, envOption, hostPort, oneOf, wholeNumber } from './arguments.js';
 import { addSecretFlag } from './secrets.js';
 import { addStoreFlags, type StoreFlags } from './store-flags.js';
 
 const LOG_LEVELS = ['error', 'warn', 'info', 'debug'] as const;
+export const MAX_PROCESSES = 64;
 export const DEFAULT_LISTEN = '127.0.0.1:7410';
 const DEFAULT_HTTP = '127.0.0.1:7411';
 
 export interface ServeFlags extends StoreFlags {
   listen: HostPort;
   http: HostPort | 'off';
+  processes: number | 'auto';
   warm: string[];
   drainDelay: number;
   maxConnectionAge?: number;
@@ -34,6 +36,9 @@ export function addServeFlags(command: Command): Command {
     envOption('--http <host:port|off>', 'serve HTTP, metrics and the status page here')
       .argParser((text) => (text.trim().toLowerCase() === 'off' ? 'off' : hostPort(text)))
       .default(hostPort(DEFAULT_HTTP), DEFAULT_HTTP),
+    envOption('--processes <n|auto>', 'run this many servers behind the same ports; auto is one for each usable core')
+      .argParser((text) => (text.trim().toLowerCase() === 'auto' ? 'auto' : wholeNumber(1, MAX_PROCESSES)(text)))
+      .default(1),
     envOption('--warm <keys>', 'fetch stock for these keys before reporting ready')
       .argParser(keyList)
       .default([], 'none'),

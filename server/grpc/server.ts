@@ -38,7 +38,7 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
   addIdService(server, service, streams, replies);
   addAdminService(server, service);
   addReflection(server, service, replies);
-  const updateHealth = addHealth(server, service);
+  const updateHealth = addHealth(server, options.health);
   updateHealth();
   service.onPhase(updateHealth);
 

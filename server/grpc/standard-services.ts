@@ -2,6 +2,7 @@ import type { Server, ServerDuplexStream, UntypedServiceImplementation } from '@
 import type { PackageDefinition } from '@grpc/proto-loader';
 import { ReflectionService } from '@grpc/reflection';
 import { HealthImplementation } from 'grpc-health-check';
+import type { Health } from '../service/listener.js';
 import { HEALTH_NAMES, type Service } from '../service/service.js';
 import { statusOf } from './calls.js';
 import { descriptors } from './generated/descriptors.js';
@@ -11,13 +12,13 @@ import type { Replies } from './replies.js';
 const REFLECTION_REPLY_IDS = 5_000;
 
 /** Adds `grpc.health.v1`, and returns the function that brings its answers up to date. */
-export function addHealth(server: Server, service: Service): () => void {
+export function addHealth(server: Server, source: Health): () => void {
   const health = new HealthImplementation();
   const published = new Map<string, boolean>();
   health.addToServer(server);
   return () => {
     for (const name of HEALTH_NAMES) {
-      const healthy = service.isHealthy(name);
+      const healthy = source.isHealthy(name);
       // Every `setStatus` is sent to every watcher, changed or not.
       if (published.get(name) !== healthy) health.setStatus(name, healthy ? 'SERVING' : 'NOT_SERVING');
       published.set(name, healthy);

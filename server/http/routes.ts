@@ -1,5 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
+import type { Health } from '../service/listener.js';
 import { HEALTH_NAMES, type Service } from '../service/service.js';
 import { type Page, PLAIN_TEXT } from './replies.js';
 
@@ -12,17 +13,17 @@ export interface Route {
 /** By path. */
 export type Routes = Record<string, Route>;
 
-export function basicRoutes(service: Service): Routes {
+export function basicRoutes(service: Service, source: Health): Routes {
   return {
-    '/health': { audience: 'anyone', answer: (query) => health(service, query.get('service') ?? '') },
+    '/health': { audience: 'anyone', answer: (query) => health(source, query.get('service') ?? '') },
     '/decodeSnowflakeId': { audience: 'caller', answer: (query) => decode(service, query.get('snowflakeId') ?? '') },
   };
 }
 
-function health(service: Service, asked: string): Page {
+function health(source: Health, asked: string): Page {
   const name = HEALTH_NAMES.find((each) => each === asked.trim().toLowerCase());
   if (name === undefined) throw new LeafmintError('NOT_FOUND', `there is no health service ${quote(asked)}`);
-  const healthy = service.isHealthy(name);
+  const healthy = source.isHealthy(name);
   return { status: healthy ? 200 : 503, type: PLAIN_TEXT, body: healthy ? 'SERVING\n' : 'NOT_SERVING\n' };
 }
 

@@ -13,7 +13,7 @@ const KEEP_ALIVE_MS = 75_000;
 const BACKLOG = 4_096;
 
 export async function listenHttp(service: Service, options: ListenOptions, extraRoutes: Routes): Promise<Listener> {
-  const router = new Router(service, { ...basicRoutes(service), ...extraRoutes });
+  const router = new Router(service, { ...basicRoutes(service, options.health), ...extraRoutes });
   const gate = new Gate();
   const aged = new WeakSet<Socket>();
   const { tls, maxConnectionAgeMs } = options;

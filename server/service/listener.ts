@@ -1,5 +1,9 @@
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
+import type { Service } from './service.js';
+
+/** Answers health checks: the service itself, or something that also knows of the server's other processes. */
+export type Health = Pick<Service, 'isHealthy'>;
 
 export interface ListenOptions {
   host: string;
@@ -9,6 +13,7 @@ export interface ListenOptions {
   tls: { cert: string; key: string; clientCa: string | undefined } | undefined;
   /** Connections are asked to close at this age, so that a load balancer can spread them again. */
   maxConnectionAgeMs: number | undefined;
+  health: Health;
 }
 
 /** A transport that is bound to its port. */

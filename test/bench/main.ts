@@ -9,12 +9,13 @@ import { Report } from './report.js';
 import { type Rig, startStores } from './rig.js';
 import { commands } from './suites/commands.js';
 import { interfaces, sizes, tokens } from './suites/interfaces.js';
-import { lived } from './suites/lived.js';
+import { lived, processes } from './suites/lived.js';
 import { burst, refills, width } from './suites/scale.js';
 import { schemes } from './suites/schemes.js';
 
 const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void>]> = {
   lived: ['Single calls, as a server lives', lived],
+  processes: ['Two processes', processes],
   fleet: ['MySQL and ZooKeeper', async (report, rig) => interfaces(report, rig, (await rig.fleet()).args)],
   embedded: ['The embedded store', (report, rig) => interfaces(report, rig, [])],
   sizes: ['Sizes', sizes],
@@ -26,7 +27,7 @@ const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void
   commands: ['Commands', commands],
 };
 
-const QUICK = { suite: ['lived', 'burst', 'schemes'], seconds: 1 };
+const QUICK = { suite: ['lived', 'processes', 'burst', 'schemes'], seconds: 1 };
 
 const { suite, seconds, rounds, only, idle, pause, quick } = new Command('npm run bench --')
   .addOption(

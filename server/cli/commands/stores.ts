@@ -32,7 +32,7 @@ Examples:
 export function addNodeCommands(program: Command): void {
   addServeFlags(program.command('serve').description('run the ID service'))
     .addHelpText('after', SERVE_HELP)
-    .action(async (flags) => (await import('../../app/serve.js')).serve(flags));
+    .action(async (flags) => (await import('../../app/processes/launch.js')).launch(flags));
 
   addFleetCommands(program);
 
