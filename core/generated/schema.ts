@@ -403,6 +403,10 @@ export const schema: object = {
                 "defect": {
                   "type": "string",
                   "id": 11
+                },
+                "state": {
+                  "type": "string",
+                  "id": 12
                 }
               }
             },

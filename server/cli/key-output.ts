@@ -8,7 +8,8 @@ export function printKey(key: Key, { json }: OutputFlags): Promise<void> {
   return printFields({
     key: key.appkey,
     kind: kindOf(key),
-    state: stateOf(key),
+    state: key.state,
+    halted: key.halted ? 'since its counter went back' : undefined,
     defect: key.defect,
     reserved: key.assignedIndex,
     max: key.maxIndex,
@@ -30,17 +31,9 @@ export async function printKeyList(pages: AsyncIterable<Key[]>, { json }: Output
 }
 
 function rowOf(key: Key): string[] {
-  return [key.appkey, kindOf(key), stateOf(key), key.assignedIndex, key.maxIndex, key.step, key.description];
+  return [key.appkey, kindOf(key), key.state, key.assignedIndex, key.maxIndex, key.step, key.description];
 }
 
 function kindOf({ strict, scrambled }: Key): string {
   return [strict && 'strict', scrambled && 'scrambled'].filter(Boolean).join(',') || 'plain';
-}
-
-function stateOf(key: Key): string {
-  if (key.defect) return 'defective';
-  if (key.halted) return 'halted';
-  if (key.disabled) return 'disabled';
-  // Not "used up": servers may still hold stock.
-  return BigInt(key.assignedIndex) >= BigInt(key.maxIndex) ? 'all-reserved' : 'active';
 }

@@ -6,7 +6,8 @@ import { SETTLE_MS } from '../fleet/mender.js';
 import { MAX_NAMES_PER_READ, partsOf } from '../fleet/registers.js';
 import type { SlotCopies } from '../fleet/slots.js';
 import type { KeyRecord } from '../ids/segment/key.js';
-import { ceilingOf, defectOf, floorOf, leftOf } from '../ids/segment/key-rules.js';
+import { defectOf } from '../ids/segment/key-rules.js';
+import { storedStateOf } from '../ids/segment/key-state.js';
 import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
 import type { Layout } from '../ids/snowflake/layout.js';
 import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
@@ -14,16 +15,27 @@ import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 const LOW_SHARE = 0.1;
 const YEAR_MS = 365.25 * 86_400_000;
 const RAISE_MAX = 'run `leafmint keys update KEY --max N`; for an imported key, run `leafmint import` again instead';
+const NEW_KEY = 'a scrambled key cannot grow: move its callers to a new key, then disable it';
+const ALL_RESERVED = 'all_reserved, so only the stock that servers hold is left';
+const LOW = 'low, with most of its IDs used';
 
 const TROUBLES = {
-  defective: fail('stored wrongly', 'correct the stored value; `leafmint keys show KEY` has the rest'),
-  halted: fail('halted, since the counter went back', 'run `leafmint keys advance KEY --to N`, past every ID in use'),
+  defective: fail(
+    'refused, since it is stored wrongly',
+    'correct the stored value; `leafmint keys show KEY` has the rest',
+  ),
+  halted: fail(
+    'refused, and halted since the counter went back',
+    'run `leafmint keys advance KEY --to N`, past every ID in use',
+  ),
   unequal: warn(
     'not alike in both stores, so one has lost writes',
     'a running server mends this: until then, restore neither store',
   ),
-  usedUp: fail('used up, but for the stock that servers hold', RAISE_MAX),
-  low: warn('nearly used up', RAISE_MAX),
+  all_reserved: fail(ALL_RESERVED, RAISE_MAX),
+  'all_reserved for good': fail(ALL_RESERVED, NEW_KEY),
+  low: warn(LOW, RAISE_MAX),
+  'low for good': warn(LOW, NEW_KEY),
   missing: warn('named in --warm, but missing', 'run `leafmint keys create KEY`'),
 };
 type Trouble = keyof typeof TROUBLES;
@@ -64,11 +76,10 @@ export async function checkKeys(pairs: KeyPairs, warm: string[]): Promise<Verdic
 }
 
 function troubleOf(key: KeyRecord): Trouble | undefined {
-  if (defectOf(key)) return 'defective';
-  if (key.halted) return 'halted';
-  if (key.disabled) return undefined;
-  if (leftOf(key) === 0) return 'usedUp';
-  return leftOf(key) < Number(ceilingOf(key) - floorOf(key)) * LOW_SHARE ? 'low' : undefined;
+  const state = storedStateOf(key);
+  if (state === 'refused') return defectOf(key) ? 'defective' : 'halted';
+  if (state !== 'all_reserved' && state !== 'low') return undefined;
+  return key.kind.type === 'scrambled' ? `${state} for good` : state;
 }
 
 export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange): Verdict {

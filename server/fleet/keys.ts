@@ -10,10 +10,13 @@ import { withFormat1Marks } from './format-1.js';
 import { GENTLY, KeyPairs, type Reach } from './key-pairs.js';
 import { LoneRanges } from './lone-ranges.js';
 import { Marks } from './marks.js';
+import { readOne } from './registers.js';
 import type { Counters } from './store.js';
 import { WitnessedRanges } from './witnessed-ranges.js';
 
 const MAX_RACES = 20;
+/** It is written only to learn whether the witness takes writes. */
+const PROBE_REGISTER = 'probe';
 
 /** A fleet's keys. Every change is made in both stores, and only while they are known to be the fleet's. */
 export class Keys implements KeyStore {
@@ -83,6 +86,13 @@ export class Keys implements KeyStore {
     const range = await this.ranges.reserve(key, count);
     await (range ? this.fleet.confirm(startedMs) : this.mend([key.name]));
     return range;
+  }
+
+  async probe(name: string): Promise<void> {
+    await this.fleet.trust();
+    await this.counters.claim(name, 0);
+    const witness = this.fleet.stores[1]?.registers;
+    await witness?.swap(PROBE_REGISTER, await readOne(witness, PROBE_REGISTER), 'written');
   }
 
   async create(key: KeyRecord): Promise<boolean> {

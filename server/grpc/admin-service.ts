@@ -6,6 +6,7 @@ import { AdminService } from '../../core/stubs.js';
 import type { KeyRecord } from '../ids/segment/key.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
 import { defectOf } from '../ids/segment/key-rules.js';
+import { storedStateOf } from '../ids/segment/key-state.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, unary } from './calls.js';
 
@@ -84,5 +85,6 @@ function messageOf(key: KeyRecord): Key {
     strict: key.kind.type === 'strict',
     scrambled: key.kind.type === 'scrambled',
     defect: defectOf(key) ?? '',
+    state: storedStateOf(key),
   };
 }

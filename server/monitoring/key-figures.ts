@@ -29,6 +29,7 @@ export class KeyFigures {
   private storedRefusal: string | undefined;
   /** This node learns of a change sooner than a survey does, and knows of faults that the record does not show. */
   private nodeRefusal: string | undefined;
+  private nodeDisabled = false;
   private stalled = false;
   private unreserved = 0;
   private fleetPerSecond = 0;
@@ -47,7 +48,7 @@ export class KeyFigures {
   }
 
   get disabled(): boolean {
-    return this.storedDisabled || (this.nodeRefusal?.endsWith(' is disabled') ?? false);
+    return this.storedDisabled || this.nodeDisabled;
   }
 
   get state(): KeyState {
@@ -97,7 +98,8 @@ export class KeyFigures {
     this.issued ??= new Rate();
     this.issued.sample(key.issued, interval);
     this.stock = key.allocator.levels.reduce((sum, { left }) => sum + left, 0);
-    this.stalled = storeLost && this.stock === 0;
+    this.stalled = (storeLost || key.failure !== undefined) && this.stock === 0;
+    this.nodeDisabled = key.disabled;
     this.nodeRefusal = key.refusal?.message;
     if (key.record.assigned > this.assigned) this.adoptCounter(key.record);
   }

@@ -54,7 +54,13 @@ test.each([
   [{}, 'ok'],
 ])('a key that became %o since the last survey is %s', (changes, state) => {
   const key = new KeyFigures(record({}), 0);
-  const active = { record: record({}), refusal: refusalOf(record(changes)), issued: 0, allocator: { levels: [] } };
+  const active = {
+    record: record({}),
+    refusal: refusalOf(record(changes)),
+    ...changes,
+    issued: 0,
+    allocator: { levels: [] },
+  };
   key.sample(active as unknown as ActiveKey, undefined, false);
   expect(key.state).toBe(state);
 });

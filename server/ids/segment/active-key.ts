@@ -9,6 +9,7 @@ import type { KeyRecord } from './key.js';
 import type { KeyReader } from './key-reader.js';
 import { formOf, keyNotFound, keyRefused, leftOf, refusalOf, withinBounds } from './key-rules.js';
 import type { KeyStore } from './key-store.js';
+import type { WriteHealth } from './write-health.js';
 
 const MAX_TRIES = 10;
 
@@ -17,6 +18,7 @@ export interface KeyContext {
   readonly reader: KeyReader;
   readonly keys: KeyStore;
   readonly report: Report;
+  readonly writes: WriteHealth;
 }
 
 /** How one kind of key gives out the ranges that its `ActiveKey` reserves. */
@@ -37,6 +39,8 @@ export class ActiveKey implements Allocator {
   issued = 0;
   /** Why nothing may be issued now, not even from stock. */
   refusal: LeafmintError | undefined;
+  /** The refusal, if any, is an operator's choice. */
+  disabled = false;
   /** Its bounds are newer than the last poll, so an edit that undoes them could leave the change token as it was. */
   unsettled = true;
   /** The latest that was read, even of settings that were refused. */
@@ -48,6 +52,11 @@ export class ActiveKey implements Allocator {
     makeAllocator: (key: ActiveKey) => KeyAllocator,
   ) {
     this.allocator = makeAllocator(this);
+  }
+
+  /** Why its latest reservation failed, if the stores were the cause. */
+  get failure(): LeafmintError | undefined {
+    return this.context.writes.failureOf(this.record.name);
   }
 
   tryTake(count: number): Ids[] | undefined {
@@ -73,6 +82,7 @@ export class ActiveKey implements Allocator {
     // A restore must not undo a change that this node has seen, not even for the time until it is mended.
     if (record && record.revision < this.revision) [record] = await this.context.keys.mend([before.name]);
     this.revision = record?.revision ?? this.revision;
+    this.disabled = record?.disabled ?? false;
     const wasRefused = this.refusal !== undefined;
     this.refusal = record ? (refusalOf(record) ?? changeOfKind(before, record)) : keyNotFound(before.name);
     if (!record || this.refusal) return;
@@ -87,7 +97,7 @@ export class ActiveKey implements Allocator {
    * A failure loses whatever the stores may have reserved: that is a gap, never a repeat.
    */
   async reserve(plan: (left: number) => number): Promise<IdRange[]> {
-    const { clock, keys, report } = this.context;
+    const { clock, keys, report, writes } = this.context;
     const { name } = this.record;
     const startedMs = clock.monotonicMs();
     try {
@@ -95,7 +105,7 @@ export class ActiveKey implements Allocator {
         if (this.refusal) throw this.refusal;
         const count = plan(leftOf(this.record));
         if (count === 0) return [];
-        const range = await keys.reserve(this.record, count);
+        const range = await writes.track(name, keys.reserve(this.record, count));
         if (range) {
           this.record = { ...this.record, assigned: lastOf(range) };
           report({ type: 'refilled', key: name, count, tookMs: clock.monotonicMs() - startedMs });

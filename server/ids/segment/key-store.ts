@@ -19,6 +19,8 @@ export interface KeyStore {
   update(name: string, change: (key: KeyRecord) => KeyChanges): Promise<KeyRecord | undefined>;
   /** Makes sure that no value up to `to` is reserved from now on. */
   raise(name: string, to: bigint): Promise<void>;
+  /** Fails where a reservation of the key would, but reserves nothing. With '', where one of any key would. */
+  probe(name: string): Promise<void>;
   /** Reserves exactly `count` values for this process alone. Undefined means: read the key again, it has changed. */
   reserve(key: KeyRecord, count: number): Promise<IdRange | undefined>;
 }

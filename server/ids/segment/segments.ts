@@ -14,6 +14,7 @@ import type { KeyStore } from './key-store.js';
 import { Permutation } from './permutation.js';
 import { ScrambledAllocator, Slicer } from './scrambled-allocator.js';
 import { StrictAllocator } from './strict-allocator.js';
+import { WriteHealth } from './write-health.js';
 
 export const MAX_ACTIVE_KEYS = 1_000_000;
 const POLL_EVERY_MS = 2_000;
@@ -42,7 +43,7 @@ export class Segments {
     this.admin = new KeyAdmin(keys, (name) => this.find(name)?.refresh());
     this.health = new StoreHealth('segment', report);
     const reader = new KeyReader(keys, clock, 2 * MAX_ACTIVE_KEYS);
-    this.context = { clock, keys, report, reader };
+    this.context = { clock, keys, report, reader, writes: new WriteHealth(keys, clock) };
     this.lookups = new KeyReader(keys, clock, WAIT_LIMITS.maxWaiters);
     this.slicer = new Slicer(clock);
   }
@@ -52,7 +53,7 @@ export class Segments {
     return this.active;
   }
 
-  /** The stores answer, or there is stock to ride out their absence. */
+  /** IDs can be reserved, or there is stock to ride out the time until they can. */
   get canIssue(): boolean {
     if (this.closedWith) return false;
     if (!this.health.failure) return true;
@@ -109,11 +110,24 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    const outcomes = await Promise.allSettled([this.followChanges(), this.context.keys.check()]);
+    const outcomes = await Promise.allSettled([this.followChanges(), this.checkStores()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
     if (failed) this.health.failed(LeafmintError.from(failed.reason));
     else this.health.succeeded();
+  }
+
+  private async checkStores(): Promise<void> {
+    await this.context.keys.check();
+    await this.context.writes.check();
+    // A locked row is its key's own trouble, unless that leaves no key in use that can be reserved.
+    let failure: LeafmintError | undefined;
+    for (const key of this.active.values()) {
+      if (key.refusal) continue;
+      failure = key.failure;
+      if (!failure) return;
+    }
+    if (failure) throw failure;
   }
 
   private async followChanges(): Promise<void> {

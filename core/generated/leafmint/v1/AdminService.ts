@@ -2,20 +2,20 @@
 
 import type * as grpc from '@grpc/grpc-js'
 import type { MethodDefinition } from '@grpc/proto-loader'
-import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyRequest__Output as _leafmint_v1_AdvanceKeyRequest__Output } from './AdvanceKeyRequest.js';
-import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from './AdvanceKeyResponse.js';
-import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from './CreateKeyRequest.js';
-import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from './CreateKeyResponse.js';
-import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from './GetKeyRequest.js';
-import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from './GetKeyResponse.js';
-import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from './ListKeysRequest.js';
-import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from './ListKeysResponse.js';
-import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from './ListWorkersRequest.js';
-import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from './ListWorkersResponse.js';
-import type { UnscrambleRequest as _leafmint_v1_UnscrambleRequest, UnscrambleRequest__Output as _leafmint_v1_UnscrambleRequest__Output } from './UnscrambleRequest.js';
-import type { UnscrambleResponse as _leafmint_v1_UnscrambleResponse, UnscrambleResponse__Output as _leafmint_v1_UnscrambleResponse__Output } from './UnscrambleResponse.js';
-import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyRequest__Output as _leafmint_v1_UpdateKeyRequest__Output } from './UpdateKeyRequest.js';
-import type { UpdateKeyResponse as _leafmint_v1_UpdateKeyResponse, UpdateKeyResponse__Output as _leafmint_v1_UpdateKeyResponse__Output } from './UpdateKeyResponse.js';
+import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyRequest__Output as _leafmint_v1_AdvanceKeyRequest__Output } from '../../leafmint/v1/AdvanceKeyRequest.js';
+import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from '../../leafmint/v1/AdvanceKeyResponse.js';
+import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from '../../leafmint/v1/CreateKeyRequest.js';
+import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from '../../leafmint/v1/CreateKeyResponse.js';
+import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from '../../leafmint/v1/GetKeyRequest.js';
+import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from '../../leafmint/v1/GetKeyResponse.js';
+import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from '../../leafmint/v1/ListKeysRequest.js';
+import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from '../../leafmint/v1/ListKeysResponse.js';
+import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from '../../leafmint/v1/ListWorkersRequest.js';
+import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from '../../leafmint/v1/ListWorkersResponse.js';
+import type { UnscrambleRequest as _leafmint_v1_UnscrambleRequest, UnscrambleRequest__Output as _leafmint_v1_UnscrambleRequest__Output } from '../../leafmint/v1/UnscrambleRequest.js';
+import type { UnscrambleResponse as _leafmint_v1_UnscrambleResponse, UnscrambleResponse__Output as _leafmint_v1_UnscrambleResponse__Output } from '../../leafmint/v1/UnscrambleResponse.js';
+import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyRequest__Output as _leafmint_v1_UpdateKeyRequest__Output } from '../../leafmint/v1/UpdateKeyRequest.js';
+import type { UpdateKeyResponse as _leafmint_v1_UpdateKeyResponse, UpdateKeyResponse__Output as _leafmint_v1_UpdateKeyResponse__Output } from '../../leafmint/v1/UpdateKeyResponse.js';
 
 /**
  * Manages keys and shows Snowflake workers. A change reaches every server within 5 seconds;

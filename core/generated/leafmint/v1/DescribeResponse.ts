@@ -1,6 +1,6 @@
 // Original file: proto/leafmint/v1/ids.proto
 
-import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from './Origin.js';
+import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from '../../leafmint/v1/Origin.js';
 
 export interface DescribeResponse {
   'origin'?: (_leafmint_v1_Origin | null);

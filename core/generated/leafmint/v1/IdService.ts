@@ -2,20 +2,20 @@
 
 import type * as grpc from '@grpc/grpc-js'
 import type { MethodDefinition } from '@grpc/proto-loader'
-import type { DecodeRequest as _leafmint_v1_DecodeRequest, DecodeRequest__Output as _leafmint_v1_DecodeRequest__Output } from './DecodeRequest.js';
-import type { DecodeResponse as _leafmint_v1_DecodeResponse, DecodeResponse__Output as _leafmint_v1_DecodeResponse__Output } from './DecodeResponse.js';
-import type { DescribeRequest as _leafmint_v1_DescribeRequest, DescribeRequest__Output as _leafmint_v1_DescribeRequest__Output } from './DescribeRequest.js';
-import type { DescribeResponse as _leafmint_v1_DescribeResponse, DescribeResponse__Output as _leafmint_v1_DescribeResponse__Output } from './DescribeResponse.js';
-import type { LeaseRequest as _leafmint_v1_LeaseRequest, LeaseRequest__Output as _leafmint_v1_LeaseRequest__Output } from './LeaseRequest.js';
-import type { LeaseResponse as _leafmint_v1_LeaseResponse, LeaseResponse__Output as _leafmint_v1_LeaseResponse__Output } from './LeaseResponse.js';
-import type { NextIdRequest as _leafmint_v1_NextIdRequest, NextIdRequest__Output as _leafmint_v1_NextIdRequest__Output } from './NextIdRequest.js';
-import type { NextIdResponse as _leafmint_v1_NextIdResponse, NextIdResponse__Output as _leafmint_v1_NextIdResponse__Output } from './NextIdResponse.js';
-import type { NextIdsRequest as _leafmint_v1_NextIdsRequest, NextIdsRequest__Output as _leafmint_v1_NextIdsRequest__Output } from './NextIdsRequest.js';
-import type { NextIdsResponse as _leafmint_v1_NextIdsResponse, NextIdsResponse__Output as _leafmint_v1_NextIdsResponse__Output } from './NextIdsResponse.js';
-import type { NextUuidsRequest as _leafmint_v1_NextUuidsRequest, NextUuidsRequest__Output as _leafmint_v1_NextUuidsRequest__Output } from './NextUuidsRequest.js';
-import type { NextUuidsResponse as _leafmint_v1_NextUuidsResponse, NextUuidsResponse__Output as _leafmint_v1_NextUuidsResponse__Output } from './NextUuidsResponse.js';
-import type { StreamIdsRequest as _leafmint_v1_StreamIdsRequest, StreamIdsRequest__Output as _leafmint_v1_StreamIdsRequest__Output } from './StreamIdsRequest.js';
-import type { StreamIdsResponse as _leafmint_v1_StreamIdsResponse, StreamIdsResponse__Output as _leafmint_v1_StreamIdsResponse__Output } from './StreamIdsResponse.js';
+import type { DecodeRequest as _leafmint_v1_DecodeRequest, DecodeRequest__Output as _leafmint_v1_DecodeRequest__Output } from '../../leafmint/v1/DecodeRequest.js';
+import type { DecodeResponse as _leafmint_v1_DecodeResponse, DecodeResponse__Output as _leafmint_v1_DecodeResponse__Output } from '../../leafmint/v1/DecodeResponse.js';
+import type { DescribeRequest as _leafmint_v1_DescribeRequest, DescribeRequest__Output as _leafmint_v1_DescribeRequest__Output } from '../../leafmint/v1/DescribeRequest.js';
+import type { DescribeResponse as _leafmint_v1_DescribeResponse, DescribeResponse__Output as _leafmint_v1_DescribeResponse__Output } from '../../leafmint/v1/DescribeResponse.js';
+import type { LeaseRequest as _leafmint_v1_LeaseRequest, LeaseRequest__Output as _leafmint_v1_LeaseRequest__Output } from '../../leafmint/v1/LeaseRequest.js';
+import type { LeaseResponse as _leafmint_v1_LeaseResponse, LeaseResponse__Output as _leafmint_v1_LeaseResponse__Output } from '../../leafmint/v1/LeaseResponse.js';
+import type { NextIdRequest as _leafmint_v1_NextIdRequest, NextIdRequest__Output as _leafmint_v1_NextIdRequest__Output } from '../../leafmint/v1/NextIdRequest.js';
+import type { NextIdResponse as _leafmint_v1_NextIdResponse, NextIdResponse__Output as _leafmint_v1_NextIdResponse__Output } from '../../leafmint/v1/NextIdResponse.js';
+import type { NextIdsRequest as _leafmint_v1_NextIdsRequest, NextIdsRequest__Output as _leafmint_v1_NextIdsRequest__Output } from '../../leafmint/v1/NextIdsRequest.js';
+import type { NextIdsResponse as _leafmint_v1_NextIdsResponse, NextIdsResponse__Output as _leafmint_v1_NextIdsResponse__Output } from '../../leafmint/v1/NextIdsResponse.js';
+import type { NextUuidsRequest as _leafmint_v1_NextUuidsRequest, NextUuidsRequest__Output as _leafmint_v1_NextUuidsRequest__Output } from '../../leafmint/v1/NextUuidsRequest.js';
+import type { NextUuidsResponse as _leafmint_v1_NextUuidsResponse, NextUuidsResponse__Output as _leafmint_v1_NextUuidsResponse__Output } from '../../leafmint/v1/NextUuidsResponse.js';
+import type { StreamIdsRequest as _leafmint_v1_StreamIdsRequest, StreamIdsRequest__Output as _leafmint_v1_StreamIdsRequest__Output } from '../../leafmint/v1/StreamIdsRequest.js';
+import type { StreamIdsResponse as _leafmint_v1_StreamIdsResponse, StreamIdsResponse__Output as _leafmint_v1_StreamIdsResponse__Output } from '../../leafmint/v1/StreamIdsResponse.js';
 
 /**
  * Hands out IDs that never repeat. Every call is safe to retry: a lost reply leaves a gap, never a repeat.

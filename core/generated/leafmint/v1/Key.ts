@@ -41,6 +41,10 @@ export interface Key {
    * Why the stored key cannot be used, after an edit by hand. Empty when it is sound.
    */
   'defect'?: (string);
+  /**
+   * As far as the store can tell: ok, low, all_reserved, refused or disabled.
+   */
+  'state'?: (string);
 }
 
 /**
@@ -82,4 +86,8 @@ export interface Key__Output {
    * Why the stored key cannot be used, after an edit by hand. Empty when it is sound.
    */
   'defect': (string);
+  /**
+   * As far as the store can tell: ok, low, all_reserved, refused or disabled.
+   */
+  'state': (string);
 }

@@ -1,7 +1,7 @@
 // Original file: proto/leafmint/v1/ids.proto
 
-import type { Range as _leafmint_v1_Range, Range__Output as _leafmint_v1_Range__Output } from './Range.js';
-import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from './Origin.js';
+import type { Range as _leafmint_v1_Range, Range__Output as _leafmint_v1_Range__Output } from '../../leafmint/v1/Range.js';
+import type { Origin as _leafmint_v1_Origin, Origin__Output as _leafmint_v1_Origin__Output } from '../../leafmint/v1/Origin.js';
 import type { Long } from '@grpc/proto-loader';
 
 export interface LeaseResponse {

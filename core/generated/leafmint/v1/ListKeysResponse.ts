@@ -1,6 +1,6 @@
 // Original file: proto/leafmint/v1/admin.proto
 
-import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from './Key.js';
+import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from '../../leafmint/v1/Key.js';
 
 export interface ListKeysResponse {
   'keys'?: (_leafmint_v1_Key)[];
