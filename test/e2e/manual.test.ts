@@ -10,6 +10,7 @@ const READMES = ['README.md', 'README.zh-CN.md'];
 const PAGES = [
   ...READMES,
   'examples/README.md',
+  ...['java', 'go', 'python'].map((language) => `sdks/${language}/README.md`),
   ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
 ].filter((name) => name.endsWith('.md'));
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { cachePath } from './temp.js';
 
@@ -42,17 +42,23 @@ export function ensurePackages(...debianPackages: string[]): void {
 
 /** The full path of a program that Debian lacks, installing it from conda-forge if need be. */
 export function ensureCondaProgram(name: string, condaPackage = name): string {
-  const prefix = cachePath(`conda-${condaPackage}`);
-  const installed = join(prefix, 'bin', name);
-  const found = findProgram(name) ?? findProgram(installed);
-  if (found) return found;
+  return findProgram(name) ?? join(ensureCondaEnvironment(condaPackage, [condaPackage]), 'bin', name);
+}
+
+/** The folder of an environment that holds these packages of conda-forge's, installing them if need be. */
+export function ensureCondaEnvironment(name: string, condaPackages: string[]): string {
+  const prefix = cachePath(`conda-${name}`);
+  // micromamba writes its history last, so an install that was cut short is made again.
+  const history = join(prefix, 'conda-meta/history');
+  if (existsSync(history) && statSync(history).size > 0) return prefix;
+  const names = condaPackages.join(' ');
   if (!findProgram('micromamba')) {
-    throw new Error(`${name} is missing: put it on PATH, or install micromamba so that it can come from conda-forge`);
+    throw new Error(`${name} is missing: install micromamba, so that ${names} can come from conda-forge`);
   }
-  console.error(`${name} is missing: installing ${condaPackage} from conda-forge into ${prefix}`);
-  const create = '[ -e "$1" ] || micromamba create -q -y -p "$2" -c conda-forge "$3"';
-  install(condaPackage, ['sh', '-c', create, 'sh', installed, prefix, condaPackage]);
-  return installed;
+  console.error(`${name} is missing: installing ${names} from conda-forge into ${prefix}`);
+  const create = 'done=$1; shift; [ -s "$done" ] || micromamba create -q -y -c conda-forge -p "$@"';
+  install(names, ['sh', '-c', create, 'sh', history, prefix, ...condaPackages]);
+  return prefix;
 }
 
 function installDebian(packages: string[], wanted: string): void {

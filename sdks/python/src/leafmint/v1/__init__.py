@@ -1,0 +1,1 @@
+"""The plain stubs, generated from ids.proto."""
