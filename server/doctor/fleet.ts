@@ -39,7 +39,7 @@ export async function checkFleet(
     fleet.record = { generation: 0, revision: 0, stores: [], ...(draft ?? draftFor(wishes, systemClock)) };
     checkWishes(fleet.record, wishes);
     if (founded) return judgeRecord(fleet.record, stores);
-    return loopback ? ok('none yet: a server on loopback founds its own') : fail(NO_FLEET, 'run `leafmint init`');
+    return loopback ? ok('none yet: a server on loopback founds its own') : fail(NO_FLEET, RETRY);
   });
   const { record } = fleet;
   if (!record || (founded && !accepted)) return;
@@ -52,8 +52,8 @@ export async function checkFleet(
   ) {
     await findings.check('clock', RETRY, () => judgeClock(() => fleet.now(), settings.snowflake));
   }
-  if (!founded) return;
   if (settings.snowflake) await findings.check('workers', RETRY, () => checkWorkerIds(fleet, record, settings));
+  if (!founded) return;
   const { counters } = stores[0];
   if (counters) await findings.check('keys', RETRY, () => checkKeys(new Keys(fleet, counters, () => {}).pairs, warm));
 }
@@ -61,7 +61,7 @@ export async function checkFleet(
 async function checkWitness(stores: Stores, settings: StoreSettings, loopback: boolean): Promise<Verdict> {
   checkWitnessNamed(settings, loopback);
   await checkApart(stores);
-  const remedy = 'add one with `leafmint move --to-witness URL`';
+  const remedy = 'run `leafmint move --to-witness URL` with these store flags';
   return stores[1] ? ok(stores[1].label) : warn('there is none, so a restore or a failover can repeat IDs', remedy);
 }
 

@@ -12,6 +12,9 @@ export const ID_REGISTER = 'store-id';
 export const RECORD_REGISTER = 'fleet';
 export const FENCE_REGISTER = 'fence';
 
+/** What the store at each position is called. */
+export const ROLES = ['first store', 'witness'] as const;
+
 /** It names the identity that it ends, so a store that is filled again under a new one is no longer fenced. */
 const fenceSchema = z.object({ id: z.string(), successor: z.object({ id: z.string(), place: z.string() }) });
 export type Fence = z.infer<typeof fenceSchema>;
@@ -73,7 +76,7 @@ export function checkOneFleet(members: readonly Membership[], { id }: FleetRecor
 }
 
 function whyNotNamed(
-  { store, record: own, fence }: Membership,
+  { store, id, record: own, fence }: Membership,
   record: FleetRecord,
   position: number,
   members: readonly Membership[],
@@ -81,17 +84,34 @@ function whyNotNamed(
   if (fence)
     return `${store.label} is fenced, since \`leafmint move\` replaces it with ${fence.successor.place}: use that`;
   const named = record.stores[position]?.place;
-  const replace = `\`leafmint move ${position === 0 ? '--to' : '--to-witness'} ${store.place}\``;
-  if (!named) return `this fleet has no witness: give --witness none, or add this one with ${replace}`;
-  const state = own ? 'is from before the last `leafmint reseed` or `move`' : 'is empty';
+  if (!named) {
+    const add = `\`leafmint move --witness none --to-witness ${store.place}\``;
+    return `this fleet has no witness: give --witness none, or to add this one, run ${add} with the first store's flag`;
+  }
+  const belongs = `the fleet's ${ROLES[position]} is at ${named}`;
+  if (id && id === record.stores[1 - position]?.id)
+    return `${store.label} is the ${ROLES[1 - position]}, and ${belongs}: correct the store flags`;
+
+  const state = `${store.label} ${own ? 'is from before the last re-seed or move' : 'is empty'}`;
   const survives = members.some((member) => member.record);
-  const reseed = `\`leafmint reseed${survives ? '' : ` --fleet ${record.id}`}\` with these store flags`;
-  if (named === store.place) return `${store.label} ${state}. If it was wiped or restored, run ${reseed}`;
-  const share = named.startsWith('file:') ? ' (servers on several hosts need a witness that all can reach)' : '';
-  return (
-    `${store.label} ${state}, and the fleet's ${position === 0 ? 'first store' : 'witness'} is at ${named}${share}. ` +
-    `Correct the flags; or to replace that store, run ${replace} with the fleet's flags; or if it is lost, run ${reseed}`
-  );
+  const elsewhere = !own && mayBeOnAnotherHost(record, position);
+  const flag = survives ? (elsewhere ? ' --old-store-gone' : '') : ` --fleet ${record.id}`;
+  const reseed = `run \`leafmint reseed${flag}\` with these store flags`;
+  const copy =
+    survives && !own ? '. If this is a copy of a fleet that goes on, run `leafmint reseed --new-fleet` instead' : '';
+  if (elsewhere) {
+    const share =
+      'To serve from several hosts, run `leafmint move --to-witness URL` there, with a store that all can reach';
+    return `${state}, and ${belongs}, which may be on another host. ${share}. If that file is lost, ${reseed}${copy}`;
+  }
+  if (named === store.place) return `${state}. If it was wiped or restored, ${reseed}${copy}`;
+  const move = `run \`leafmint move ${position === 0 ? '--to' : '--to-witness'} ${store.place}\` with the fleet's flags`;
+  return `${state}, and ${belongs}: correct the flags. To replace that store, ${move}. If it is lost, ${reseed}${copy}`;
+}
+
+/** A witness file that is not found here may be serving on the host that this store was copied from. */
+export function mayBeOnAnotherHost({ stores }: FleetRecord, position: number): boolean {
+  return position === 1 && (stores[position]?.place.startsWith('file:') ?? false);
 }
 
 /** Refuses stores that could all lose one write to a single fault. */

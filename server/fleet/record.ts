@@ -86,15 +86,18 @@ export function checkWishes(record: FleetSettings, wishes: Wishes): void {
   if (workerRange.first < first || workerRange.last > last) {
     throw refusal(
       `the fleet records the worker range ${first}-${last}: leave --worker-range out, ` +
-        'or change it with `leafmint configure --worker-range`',
+        `or run \`leafmint configure --worker-range ${workerRange.first}-${workerRange.last}\` with these store flags`,
     );
   }
   if (workerSource && workerSource !== record.workerSource) {
-    const mend =
-      workerSource === 'fixed' ? 'come from its stores: leave --worker-id out' : 'are fixed: give each its own';
-    throw refusal(
-      `the fleet's worker IDs ${mend}, or change that with \`leafmint configure --worker-id --all-stopped\``,
-    );
+    const [mend, change] =
+      workerSource === 'fixed'
+        ? ['come from its stores: leave --worker-id out', '--all-stopped` with these flags']
+        : [
+            'are fixed: give each server its own --worker-id',
+            '--worker-id stores --all-stopped` with these store flags',
+          ];
+    throw refusal(`the fleet's worker IDs ${mend}, or stop every server and run \`leafmint configure ${change}`);
   }
 }
 

@@ -11,8 +11,10 @@ import {
   checkOneFleet,
   isNamed,
   type Membership,
+  mayBeOnAnotherHost,
   membershipsOf,
   RECORD_REGISTER,
+  ROLES,
 } from './membership.js';
 import { checkWishes, type FleetRecord, newestOf, refusal, type Wishes } from './record.js';
 import { rewrite } from './registers.js';
@@ -98,23 +100,10 @@ async function replaceStores(
   const kept = members.map((member, position) => isNamed(member, record, position));
   const survivor = members.find((member, position) => kept[position] && member.record);
   if (!survivor) throw refusal(`the fleet ${record.id} has left these stores for ${placesOf(record)}: use those`);
-  for (const [position, { id, place }] of record.stores.entries()) {
-    const dropped = position >= members.length;
-    if (dropped && !options.allStopped)
+  for (const position of record.stores.keys()) {
+    if (position >= members.length && !options.allStopped)
       throw refusal('to take the witness away, stop every server and add --all-stopped');
-    if (kept[position] || members[position]?.store.place === place) continue;
-    const old = await options.lookAt(place, position).catch((error) => {
-      if (options.oldStoreGone) return undefined;
-      const reason = LeafmintError.from(error).message;
-      throw refusal(
-        `cannot tell if the old store still serves (${reason}). If it is gone for good, add --old-store-gone`,
-      );
-    });
-    if (old?.id !== id || old.fence || dropped) continue;
-    throw refusal(
-      `the fleet's ${position === 0 ? 'first store' : 'witness'} still serves, at ${place}. Correct the flags to name it; ` +
-        'or if these stores are a copy, add --new-fleet; or to replace it, use `leafmint move`',
-    );
+    if (!kept[position]) await checkGone(record, position, members[position], options);
   }
 
   const stores = members.map(({ store }) => store) as unknown as Stores;
@@ -134,6 +123,34 @@ async function replaceStores(
   };
   if (await writeRecord(survivor, next)) return next;
   throw new LeafmintError('UNAVAILABLE', "the fleet's record was changed meanwhile: run this again");
+}
+
+/** Refuses to replace a store that may still serve, since the other one would then be a copy with the fleet's identity. */
+async function checkGone(
+  record: FleetRecord,
+  position: number,
+  successor: Membership | undefined,
+  { lookAt, oldStoreGone }: ReseedOptions,
+): Promise<void> {
+  const { id, place } = record.stores[position] as FleetRecord['stores'][number];
+  const unseen = (reason: string): undefined => {
+    if (oldStoreGone) return;
+    throw refusal(
+      `cannot tell if the fleet's ${ROLES[position]} still serves: ${reason}. If it is gone for good, add ` +
+        '--old-store-gone. If this is a copy of a fleet that goes on, add --new-fleet',
+    );
+  };
+  const old =
+    successor?.store.place === place
+      ? successor
+      : await lookAt(place, position).catch((error) => unseen(LeafmintError.from(error).message));
+  if (old && old.record?.id !== record.id && mayBeOnAnotherHost(record, position))
+    unseen(`${place} may be on another host`);
+  if (old?.id !== id || old.fence || !successor) return;
+  throw refusal(
+    `the fleet's ${ROLES[position]} still serves, at ${place}. Correct the flags to name it; ` +
+      'or if these stores are a copy, add --new-fleet; or to replace it, use `leafmint move`',
+  );
 }
 
 async function makeNewFleet(

@@ -115,7 +115,7 @@ function differenceOf(existing: KeyRecord, wanted: KeyRecord, { start, max }: Ne
   const [first, last] =
     kind.type === 'scrambled' ? [kind.first, kind.last] : [floorOf(existing) + 1n, ceilingOf(existing)];
   if (start !== undefined && first < start) {
-    return `may give IDs from ${first}${kind.type === 'scrambled' ? '' : `: run \`leafmint keys advance --to ${start - 1n}\``}`;
+    return `may give IDs from ${first}${kind.type === 'scrambled' ? '' : `: run \`leafmint keys advance ${existing.name} --to ${start - 1n}\``}`;
   }
   return max !== undefined && last > max ? `may give IDs up to ${last}` : undefined;
 }

@@ -98,7 +98,7 @@ export class Layout {
     const end = new Date(this.startOf(this.ticks)).toISOString();
     throw new LeafmintError(
       'INVALID_ARGUMENT',
-      `the layout's time ran out at ${end}: it needs a later --epoch or more time --bits`,
+      `the layout's time ran out at ${end}: unless this host's clock is wrong, found a new fleet with a later --epoch or more time --bits`,
     );
   }
 
