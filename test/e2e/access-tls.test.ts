@@ -134,7 +134,7 @@ it('runs on MySQL over TLS and ZooKeeper with digest auth, restricts every node,
   onTestFinished(() => [member, outsider].forEach((nodes) => void nodes.close()));
   const paths = [''];
   for (const path of paths) paths.push(...((await member.children(path)) ?? []).map((name) => `${path}/${name}`));
-  expect(paths.join()).toMatch(/(?=.*\/worker-0)(?=.*\/key-order)(?=.*\/alive\/0-)/);
+  expect(paths.join()).toMatch(/(?=.*\/worker-0)(?=.*\/key-order)(?=.*\/fleet)/);
   for (const path of paths) {
     await expect(outsider.get(path), path).rejects.toThrow('denies access');
     await expect(outsider.set(path, ''), path).rejects.toThrow('denies access');

@@ -114,8 +114,26 @@ describe('keys', () => {
   test('creating a key twice fails, unless --if-missing is given', async () => {
     await output('keys create twice');
     expect(await leafmint('keys create twice')).toMatchObject({ code: 1, stderr: expect.stringContaining('exists') });
-    expect((await leafmint('keys create twice --if-missing --start 50')).code).toBe(0);
+    expect((await leafmint('keys create twice --if-missing --step 50')).code).toBe(0);
     expect(await output('next twice')).toBe('1\n');
+  });
+
+  test('--if-missing fails if the key is of another kind, or could give an ID outside what was asked', async () => {
+    await output('keys create items --start 100 --max 9000000');
+    const again = (flags: string) => leafmint(`keys create items --if-missing ${flags}`);
+    for (const [flags, reason] of [
+      ['--strict', 'is plain, not strict'],
+      ['--scramble', 'is plain, not scrambled'],
+      ['--max 8000000', 'may give IDs up to 9000000'],
+    ]) {
+      expect(await again(flags)).toMatchObject({ code: 1, stderr: expect.stringContaining(reason) });
+    }
+    const { code, stderr } = await again('--start 5000000');
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('may give IDs from 100') });
+
+    await output(/`leafmint (.*)`/.exec(stderr)[1]);
+    expect((await again('--start 5000000')).code).toBe(0);
+    expect(await output('next items')).toBe('5000000\n');
   });
 
   test('a disabled key gives nothing until it is enabled, and advance skips ahead', async () => {

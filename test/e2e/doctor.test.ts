@@ -6,6 +6,7 @@ import { checkCertificates } from '../../server/doctor/host.js';
 import { readSchema } from '../../server/stores/mysql/schema.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
 import { Nodes } from '../../server/stores/zookeeper/nodes.js';
+import { eventually } from '../support/eventually.js';
 import { fakeClock } from '../support/fake-clock.js';
 import { runCli, startServer } from '../support/leafmint.js';
 import { type Mariadb, startMariadb } from '../support/mariadb.js';
@@ -15,6 +16,7 @@ import { selfSigned } from '../support/self-signed.js';
 import { tempDir } from '../support/temp.js';
 import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
 
+const NO_WITNESS = ['--witness', 'none'];
 let mysql: Mariadb;
 let zookeeper: ZooKeeperServer;
 
@@ -52,9 +54,9 @@ it('passes new stores, and creates no table, tree or directory', async () => {
   const { database, nodes, flags } = await newFleet();
   const dataDir = join(tempDir(), 'data');
   const report = await doctor(...flags, '--data-dir', dataDir);
-  expect(report).toMatch(/ok mysql rights.*ok mysql clock.*ok zookeeper tree: none yet.*ok zookeeper clock/s);
-  expect(report).not.toContain('fail');
-  expect(await doctor('--data-dir', dataDir)).toContain('no server has used this store');
+  expect(report).toMatch(/ok mysql rights.*ok zookeeper.*ok witness.*ok fleet: none yet.*ok workers/s);
+  expect(report).not.toMatch(/^fail/m);
+  expect(await doctor('--data-dir', dataDir)).toContain('ok fleet: none yet');
   expect([await database.query('SHOW TABLES'), await nodes.get(''), existsSync(dataDir)]).toEqual([
     [],
     undefined,
@@ -67,56 +69,40 @@ it('tells where flags differ from the fleet, and leaves its facts, worker IDs an
   await serve();
   const state = () =>
     Promise.all([
-      database.query("SELECT * FROM leafmint_facts WHERE name NOT LIKE 'writes of %'"),
+      database.query("SELECT * FROM leafmint_facts WHERE name NOT LIKE 'workers/%'"),
       nodes.children(''),
       nodes.children('/workers'),
     ]);
   const before = await state();
   expect(await doctor(...flags)).toMatch(/ok fleet.*ok workers: 1023 of the worker IDs 0-1023 are free/s);
   expect(await doctor(...flags, '--worker-range', '0-0')).toContain('fail workers: 0 of');
-  expect(await doctor(...flags, '--bits', '42,9,12')).toMatch(/fail fleet: .*layout.*fail zookeeper tree: .*layout/s);
-  expect(await doctor('--mysql', database.url)).toContain('fail fleet: this store is used with ZooKeeper');
-  expect(await doctor(...flags, '--zookeeper', `${root}-empty`)).toMatch(/fail zookeeper tree: .*wiped/);
+  expect(await doctor(...flags, '--bits', '42,9,12')).toMatch(/fail fleet: .*records the layout/);
+  expect(await doctor(...flags, '--zookeeper', `${root}-empty`)).toMatch(/fail fleet: .*is empty/);
   expect(await doctor(...flags, '--zookeeper-auth', 'ids:secret')).toMatch(
-    /warn zookeeper access: open to anyone: .*\/tree/,
+    /warn zookeeper access: open to anyone: .*\/fleet/,
   );
   const absent = `127.0.0.1:${await freePort()}`;
   expect(await doctor(...flags, '--zookeeper', `${absent},${root}`)).toContain(
     `warn zookeeper: no answer from ${absent}`,
   );
-  expect(await doctor(...flags, '--zookeeper', absent)).toMatch(/fail zookeeper: no answer.*ok keys/s);
+  expect(await doctor(...flags, '--zookeeper', absent)).toMatch(/fail zookeeper: no answer/);
   expect(await state()).toEqual(before);
-  expect(await nodes.get('/clock')).toBeDefined();
-});
-
-it('knows a restored or wiped tree by what this host remembers, when ZooKeeper is the only store', async () => {
-  const lone = await startZooKeeper();
-  onTestFinished(() => lone.kill());
-  const flags = ['--zookeeper', lone.connectString, '--data-dir', tempDir()];
-  const server = await startServer({ args: flags });
-  onTestFinished(() => server.kill());
-  const snapshot = lone.snapshot();
-  await server.restart();
-  await server.stop();
-  expect(await doctor(...flags)).not.toContain('fail');
-  await lone.restore(snapshot);
-  expect(await doctor(...flags)).toMatch(/fail zookeeper tree: .*restored/);
-  await lone.wipe();
-  expect(await doctor(...flags)).toMatch(/fail zookeeper tree: .*wiped/);
 });
 
 it('names the keys that are defective, halted, used up, low, behind their witness or missing', async () => {
   const { database, flags, serve } = await newFleet();
-  const server = await serve();
+  await runCli(['init', ...flags]);
   await database.query(`INSERT INTO sequence VALUES
     ('broken', 9, -1), ('halted', 9, 0), ('spent', 9, 9), ('low', 100, 95), ('restored', 1e9, 0), ('well', 9, 0);
     INSERT INTO leafmint_settings SET appkey = 'halted', halted = TRUE`);
+  const server = await serve();
   await fetch(`${server.httpUrl}/api/segment/get/restored`);
+  await eventually(async () => !(await doctor(...flags)).includes('not alike'));
   await server.stop();
   await database.query("UPDATE sequence SET assigned_index = 0 WHERE appkey = 'restored'");
   const lines = (await doctor(...flags, '--warm', 'well,absent')).split('\n').filter((line) => line.includes(' keys:'));
   expect(lines.map((line) => `${line.slice(0, 4)} ${/"(\w+)"/.exec(line)?.[1]}`)).toEqual([
-    ...['fail broken', 'fail halted', 'warn low', 'warn restored', 'fail spent', 'warn absent'],
+    ...['fail broken', 'fail halted', 'warn low', 'fail spent', 'warn restored', 'warn absent'],
   ]);
 });
 
@@ -127,10 +113,10 @@ it('names each right that is missing, and passes the least that a server needs',
   const url = `mysql://reader:pw@127.0.0.1:${mysql.port}/${database.name}`;
   await grant('SELECT');
   expect(await doctor('--mysql', url)).toContain('fail mysql rights: sequence is missing or hidden');
-  await database.query([...(await readSchema()).values()].join(';'));
+  await database.query([...(await readSchema('first')).values()].join(';'));
   expect(await doctor('--mysql', url)).toMatch(/lacks INSERT on sequence\n.*lacks UPDATE on sequence/);
   await grant('INSERT, UPDATE');
-  expect(await doctor('--mysql', url)).toMatch(/ok mysql rights.*warn mysql durability: it may have replicas/s);
+  expect(await doctor('--mysql', url, ...NO_WITNESS)).toMatch(/ok mysql rights.*warn mysql replicas: it may have/s);
   expect(await doctor('--mysql', url.replace(':pw', ':other'))).toMatch(/fail mysql: .*Access denied/);
 });
 
@@ -148,8 +134,8 @@ it('fails a MySQL that is read-only or can lose commits, and only warns of the l
   onTestFinished(async () => {
     await mysql.query('SET GLOBAL innodb_flush_log_at_trx_commit = 1, sync_binlog = 1, read_only = 0');
   });
-  expect(await doctor('--mysql', database.url)).toMatch(
-    /fail mysql writes: .*read-only\nfail .*innodb_flush_log_at_trx_commit is 2.*\nfail .*sync_binlog is 0/,
+  expect(await doctor('--mysql', database.url, ...NO_WITNESS)).toMatch(
+    /fail mysql writes: .*read-only.*fail durability: .*innodb_flush_log_at_trx_commit is 2, and sync_binlog is 0/s,
   );
   expect(await doctor(...flags)).toMatch(/warn .*innodb_flush_log_at_trx_commit is 2.*\nwarn .*sync_binlog is 0/);
 });
@@ -157,30 +143,31 @@ it('fails a MySQL that is read-only or can lose commits, and only warns of the l
 it("names Redis's unsafe settings, and writes nothing to it", async () => {
   const redis = await startRedis({ args: ['--appendfsync', 'everysec'] });
   onTestFinished(() => redis.kill());
-  expect(await doctor('--redis', redis.url)).toMatch(/fail redis durability: appendfsync is everysec\nok redis clock/);
+  expect(await doctor('--redis', redis.url, ...NO_WITNESS)).toMatch(/fail durability: .*appendfsync is everysec/);
   await redis.command('CONFIG', 'SET', 'appendfsync', 'always');
-  expect(await doctor('--redis', redis.url)).not.toContain('fail');
+  expect(await doctor('--redis', redis.url, ...NO_WITNESS)).not.toMatch(/^fail/m);
   expect(await redis.command('KEYS', '*')).toEqual([]);
-  await (await startServer({ args: ['--redis', redis.url] })).stop();
-  expect(await doctor('--redis', redis.url)).toContain('ok keys: 0 checked');
+  await (await startServer({ args: ['--redis', redis.url, ...NO_WITNESS] })).stop();
+  expect(await doctor('--redis', redis.url, ...NO_WITNESS)).toContain('ok keys: 0 checked');
 });
 
-it("measures this host's clock against each store, and says how to mend it", async () => {
+it("measures this host's clock against the fleet's, and says how to mend it", async () => {
   const { flags } = await newFleet();
+  await runCli(['init', ...flags]);
   const { code, stdout } = await runCli(['doctor', ...flags], { env: fakeClock('+5m').env });
   expect(code).toBe(2);
-  expect(stdout).toMatch(/WARN +mysql clock +.* s ahead\n +To mend: run NTP.*FAIL +zookeeper clock/s);
+  expect(stdout).toMatch(/FAIL +clock +.* s ahead\n +To mend: run NTP/);
 });
 
-it('checks the access flags, the certificates, the layout and the data directory', async () => {
+it('checks the access flags, the certificates and the data directory', async () => {
   const { certFile: tlsCert, keyFile: tlsKey } = selfSigned('DNS:localhost');
   const file = join(tempDir(), 'file');
   writeFileSync(file, '');
-  const flags = ['--listen', '0.0.0.0:7410', '--tls-cert', tlsCert, '--tls-key', tlsKey, '--bits', '30,10,12'];
+  const flags = ['--listen', '0.0.0.0:7410', '--tls-cert', tlsCert, '--tls-key', tlsKey];
   expect(await doctor(...flags, '--data-dir', join(file, 'data'))).toMatch(
-    /^fail access: .*beyond loopback.*\nwarn tls: --tls-cert expires.*\nfail layout: .*used up\nfail data directory/,
+    /^fail access: .*beyond loopback.*\nwarn tls: --tls-cert expires.*\nfail directory/,
   );
   vi.setSystemTime(Date.now() + 3 * 86_400_000);
   onTestFinished(() => void vi.useRealTimers());
-  expect(checkCertificates({ tlsCert, tlsKey } as ServeFlags, undefined)).toMatchObject([{ level: 'fail' }]);
+  expect(checkCertificates({ tlsCert, tlsKey } as ServeFlags, [])).toMatchObject([{ level: 'fail' }]);
 });

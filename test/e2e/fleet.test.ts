@@ -22,7 +22,7 @@ afterAll(() => Promise.all([mariadb.kill(), zookeeper.kill()]));
 async function newFleet() {
   const database = await mariadb.createDatabase();
   const tree = `${zookeeper.connectString}/${database.name}`;
-  return { database, tree, args: ['--mysql', database.url, '--zookeeper', tree] };
+  return { database, args: ['--mysql', database.url, '--zookeeper', tree] };
 }
 
 test('four SDK processes draw ten million IDs of each mode through a kill -9, with no repeat or error', async () => {
@@ -59,44 +59,4 @@ test('four SDK processes draw ten million IDs of each mode through a kill -9, wi
     const request = ['-plaintext', '-d', '{"appkey":"order"}', address, 'leafmint.v1.IdService/NextId'];
     expect((await run(ensureCondaProgram('grpcurl'), request)).stdout).toMatch(/"id": "\d+"/);
   }
-});
-
-test('a node that is set up differently from its fleet is refused by name', async () => {
-  const { database, tree, args } = await newFleet();
-  await serverForTest({ args });
-  const other = await newFleet();
-  await serverForTest({ args: other.args });
-  const mysql = ['--mysql', database.url];
-  const misfits = [
-    [mysql, /used with ZooKeeper/],
-    [[...mysql, '--zookeeper', other.tree], /not the one that this fleet uses/],
-    [[...mysql, '--zookeeper', `${tree}-typo`], /not the one that this fleet uses/],
-    [[...args, '--worker-id', 'mysql'], /worker IDs are "zookeeper"/],
-    [[...args, '--layout', 'js'], /records the layout/],
-    [['--zookeeper', tree, '--epoch', '2020-01-01'], /records the layout/],
-  ];
-  for (const [misfit, reason] of misfits) await expect(serverForTest({ args: misfit })).rejects.toThrow(reason);
-  // None of them has harmed either fleet.
-  await Promise.all([serverForTest({ args }), serverForTest({ args: other.args })]);
-});
-
-test('a fleet changes where its worker IDs come from only by a re-seed with every node stopped', async () => {
-  const { args } = await newFleet();
-  await (await serverForTest({ args })).stop();
-  const changed = [...args, '--worker-id', 'mysql'];
-  expect((await runCli(['reseed', ...changed])).stderr).toMatch(/stop every node and add --all-stopped/);
-  expect((await runCli(['reseed', ...changed, '--all-stopped'])).stdout).toMatch(/Snowflake IDs resume at/);
-
-  const server = await serverForTest({ args: changed });
-  expect(await (await fetch(`${server.httpUrl}/api/snowflake/get`)).text()).toMatch(/^UNAVAILABLE.*held back until/);
-  await expect(serverForTest({ args })).rejects.toThrow(/worker IDs are "mysql"/);
-});
-
-test('a node without a witness stops reserving once its fleet takes one up', async () => {
-  const { database, args } = await newFleet();
-  const lone = await serverForTest({ args: ['--mysql', database.url] });
-  await serverForTest({ args });
-  await eventually(() => lone.output.includes('lacks --zookeeper'));
-  await database.query("INSERT INTO `sequence` VALUES ('order', 1000, 0)");
-  expect((await fetch(`${lone.httpUrl}/api/segment/get/order`)).status).toBe(409);
 });

@@ -141,10 +141,14 @@ describe('installed elsewhere', { timeout: INSTALL_TIMEOUT_MS }, () => {
 
     const zookeeper = await startZooKeeper();
     daemons.push(zookeeper);
-    const { httpUrl } = await serve(
-      ['node_modules/.bin/leafmint', 'serve', '--zookeeper', zookeeper.connectString],
-      project,
-    );
+    const onZooKeeper = (command: string) => [
+      'node_modules/.bin/leafmint',
+      command,
+      '--zookeeper',
+      zookeeper.connectString,
+    ];
+    await step(onZooKeeper('init'), { cwd: project, env: bareShell });
+    const { httpUrl } = await serve(onZooKeeper('serve'), project);
     expect(await (await fetch(`${httpUrl}/api/snowflake/get/any`)).text()).toMatch(/^\d{19}$/);
   });
 

@@ -1,3 +1,6 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../client/index.js';
 import { clientOf, countingFrom, createKey, repeatsIn, serverForTest } from '../client/fixtures.js';
@@ -9,6 +12,7 @@ import { tempDir } from '../support/temp.js';
 import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
 
 const FORGETFUL = ['--appendonly', 'no', '--save', ''];
+const NO_WITNESS = ['--witness', 'none'];
 let mariadb: Mariadb;
 let zookeeper: ZooKeeperServer;
 let trees = 0;
@@ -19,6 +23,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([mariadb.kill(), zookeeper.kill()]));
 
 const get = async (server, path) => (await fetch(`${server.httpUrl}/api/${path}`)).text();
+const mysql = async () => ['--mysql', (await mariadb.createDatabase()).url];
 const witness = () => ['--zookeeper', `${zookeeper.connectString}/tree-${++trees}`];
 
 async function redisForTest(args) {
@@ -29,9 +34,9 @@ async function redisForTest(args) {
 
 const STORES = {
   embedded: async () => ['--data-dir', tempDir('shared')],
-  MySQL: async () => ['--mysql', (await mariadb.createDatabase()).url],
-  'witnessed MySQL': async () => [...(await STORES.MySQL()), ...witness()],
-  Redis: async () => ['--redis', (await redisForTest([])).url],
+  MySQL: async () => [...(await mysql()), ...NO_WITNESS],
+  'witnessed MySQL': async () => [...(await mysql()), ...witness()],
+  Redis: async () => ['--redis', (await redisForTest([])).url, ...NO_WITNESS],
   'witnessed Redis': async () => ['--redis', (await redisForTest(FORGETFUL)).url, ...witness()],
 };
 
@@ -105,27 +110,47 @@ describe('the secret and domain of a scrambled key', () => {
     await database.query('DELETE FROM `sequence`; DELETE FROM leafmint_settings');
     await server.start();
 
-    await expect(createKey(server, { appkey: 'coupon', scramble: true })).rejects.toThrow(/other scramble settings/);
-    await database.query("INSERT INTO `sequence` VALUES ('coupon', 1000000000, 0)");
-    expect(await get(server, 'segment/get/coupon')).toMatch(/^FAILED_PRECONDITION.*other scramble settings/);
+    await expect(createKey(server, { appkey: 'coupon', scramble: true })).rejects.toThrow(/scramble settings are lost/);
+    await database.query("REPLACE INTO `sequence` VALUES ('coupon', 1000000000, 0)");
+    expect(await get(server, 'segment/get/coupon')).toMatch(/^FAILED_PRECONDITION.*scramble settings are lost/);
   });
 });
 
 describe('a Redis that can forget', () => {
   test('is refused without a witness, by the name of the setting', async () => {
     const { url } = await redisForTest(FORGETFUL);
-    await expect(serverForTest({ args: ['--redis', url] })).rejects.toThrow(/appendonly/);
+    await expect(serverForTest({ args: ['--redis', url, ...NO_WITNESS] })).rejects.toThrow(/appendonly/);
   });
 
-  test('never restarts a vanished key from zero, even when it is created again', async () => {
+  test('gets a key that it has lost back from the witness, with its kind and its counter', async () => {
     const redis = await redisForTest(FORGETFUL);
     const server = await serverForTest({ args: ['--redis', redis.url, ...witness()] });
+    await redis.command('SAVE');
     await createKey(server, { appkey: 'invoice', strict: true });
     expect(await get(server, 'segment/get/invoice?count=3')).toBe('1\n2\n3\n');
     await redis.kill();
     await redis.start();
-    await eventually(async () => (await get(server, 'segment/get/invoice')).startsWith('NOT_FOUND'));
-    await createKey(server, { appkey: 'invoice', strict: true });
-    await eventually(async () => expect(await get(server, 'segment/get/invoice')).toBe('4'));
+    expect(await eventually(async () => BigInt(await get(server, 'segment/get/invoice')))).toBeGreaterThan(3n);
+    await expect(createKey(server, { appkey: 'invoice', ifMissing: true })).rejects.toThrow(/is strict, not plain/);
   });
+});
+
+test('a maximum that is raised and lowered again between two polls still holds', async () => {
+  const database = await mariadb.createDatabase();
+  const server = await serverForTest({ args: ['--mysql', database.url] });
+  await database.query("INSERT INTO `sequence` VALUES ('order', 5, 0)");
+  await createKey(server, { appkey: 'other' });
+  await sleep(2_500);
+  await database.query("UPDATE `sequence` SET max_index = 1000000 WHERE appkey = 'order'");
+  expect(await get(server, 'segment/get/order')).toBe('1');
+  await database.query("UPDATE `sequence` SET max_index = 5 WHERE appkey = 'order'");
+  await sleep(5_000);
+  expect(await get(server, 'segment/get/order?count=5')).toMatch(/^OUT_OF_RANGE/);
+});
+
+test('the embedded store reserves nothing once its lock file is removed', async () => {
+  const server = await serverForTest();
+  await createKey(server, { appkey: 'invoice', strict: true });
+  rmSync(join(server.dataDir, 'leafmint.mdb-lock'));
+  expect(await get(server, 'segment/get/invoice')).toMatch(/^FAILED_PRECONDITION.*removed or replaced/);
 });

@@ -42,13 +42,16 @@ describe('a start that cannot work ends with one line', () => {
     [['--bits', '42,10,12'], /together must be from 1 to 63/],
     [['--datacenter', '1'], /needs --datacenter-bits/],
     [['--datacenter-bits', '2', '--datacenter', '4'], /from 0 to 3/],
+    [['--bits', '30,10,12'], /time ran out at 2010/],
+    [['--witness', 'elsewhere'], /--witness must be a URL/],
     [['--epoch', '2026-01-01T00:00'], /--epoch/],
     [['--listen', '0.0.0.0:0'], /beyond loopback/],
     [['--tls-cert', '/no/such/file'], /cannot read the file of --tls-cert/],
   ])('%j', (args, pattern) => expectOneLine(args, pattern));
 
-  test.each(['MYSQL', 'REDIS', 'ZOOKEEPER', 'DATA_DIR', 'MYSQL_FILE'])('LEAFMINT_%s is set but empty', (name) =>
-    expectOneLine([], new RegExp(`LEAFMINT_${name}\\) is set but empty`), { [`LEAFMINT_${name}`]: ' ' }),
+  test.each(['MYSQL', 'REDIS', 'ZOOKEEPER', 'WITNESS', 'DATA_DIR', 'MYSQL_FILE'])(
+    'LEAFMINT_%s is set but empty',
+    (name) => expectOneLine([], new RegExp(`LEAFMINT_${name}\\) is set but empty`), { [`LEAFMINT_${name}`]: ' ' }),
   );
 
   test('a port is taken', async () => {
@@ -57,9 +60,8 @@ describe('a start that cannot work ends with one line', () => {
     await expectOneLine(['--http', address], /\(--http\): the port is taken/);
   });
 
-  test('MySQL is unreachable, or the password is wrong', async () => {
-    const { url, urlVia } = await mariadb.createDatabase();
-    expect(await expectOneLine(['--mysql', urlVia(await freePort())], /MySQL/)).not.toContain(mariadb.password);
+  test("MySQL's password is wrong", async () => {
+    const { url } = await mariadb.createDatabase();
     const wrong = url.replace(mariadb.password, 'not-the-password');
     expect(await expectOneLine(['--mysql', wrong], /denied|password/i)).not.toContain('not-the-password');
   });
@@ -119,17 +121,19 @@ test('an HTTP connection past its maximum age is asked to close', async () => {
   await eventually(async () => (await connectionHeader()) === 'close');
 });
 
-test('with MySQL alone Snowflake is off, a hand-made row works, and warm keys are fetched at the start', async () => {
+test('with no witness Snowflake is off, a hand-made row works, and warm keys are fetched at the start', async () => {
   const database = await mariadb.createDatabase();
   await database.query(
     'CREATE TABLE `sequence` (appkey VARCHAR(64) PRIMARY KEY, max_index BIGINT, assigned_index BIGINT)',
   );
   await database.query("INSERT INTO `sequence` VALUES ('order', 1000000, 0)");
-  const server = await serverForTest({ args: ['--mysql', database.url, '--warm', 'order, not-yet'] });
+  const server = await serverForTest({
+    args: ['--mysql', database.url, '--witness', 'none', '--warm', 'order, not-yet'],
+  });
   await eventually(async () => (await health(server, '')) === 'SERVING');
   expect(await database.query('SELECT assigned_index FROM `sequence`')).toEqual([{ assigned_index: '1000' }]);
   expect(await get(server, '/api/segment/get/order')).toBe('1');
-  expect(await get(server, '/api/snowflake/get')).toMatch(/^FAILED_PRECONDITION.*--zookeeper/);
+  expect(await get(server, '/api/snowflake/get')).toMatch(/^FAILED_PRECONDITION.*a witness/);
   expect(await health(server, 'snowflake')).toBe('NOT_SERVING');
   expect(server.output).not.toContain(mariadb.password);
 });

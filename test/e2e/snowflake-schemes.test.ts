@@ -33,9 +33,17 @@ describe('layouts', () => {
   });
 
   test('regions with separate ZooKeeper trees differ by datacenter, and an SDK may use both', async () => {
-    const region = (name, datacenter) => {
-      const tree = `${zookeeper.connectString}/${name}`;
-      return serverForTest({ args: ['--zookeeper', tree, '--datacenter-bits', '3', '--datacenter', datacenter] });
+    const region = async (name, datacenter) => {
+      const args = [
+        '--zookeeper',
+        `${zookeeper.connectString}/${name}`,
+        '--datacenter-bits',
+        '3',
+        '--datacenter',
+        datacenter,
+      ];
+      await runCli(['init', ...args]);
+      return serverForTest({ args });
     };
     const servers = await Promise.all([region('east', '1'), region('west', '7')]);
     const decoded = await Promise.all(servers.map(async (server) => decode(server, await nextId(server))));
@@ -48,7 +56,8 @@ describe('layouts', () => {
 describe('worker IDs without ZooKeeper', () => {
   test('MySQL gives each node its own, within --worker-range, and refuses when all are held', async () => {
     const { url } = await mariadb.createDatabase();
-    const args = ['--mysql', url, '--worker-id', 'MySQL', '--worker-range', '600-601'];
+    const args = ['--mysql', url, '--witness', 'none', '--worker-id', 'MySQL', '--worker-range', '600-601'];
+    await runCli(['init', ...args]);
     const servers = await Promise.all([serverForTest({ args }), serverForTest({ args })]);
     expect((await Promise.all(servers.map(workerOf))).sort()).toEqual([600, 601]);
     await expect(serverForTest({ args })).rejects.toThrow(/every worker ID from 600 to 601 is held/);
@@ -74,6 +83,11 @@ describe('worker IDs without ZooKeeper', () => {
     await server.kill();
     clock.set('-1h');
     await expect(server.start()).rejects.toThrow(/clock is \d+ s behind/);
+  });
+
+  test("a fixed one is not used while the clock is far from MySQL's", async () => {
+    const args = ['--mysql', (await mariadb.createDatabase()).url, '--worker-id', '873'];
+    await expect(serverForTest({ args, env: fakeClock('+1y').env })).rejects.toThrow(/clock is \d+ s ahead/);
   });
 
   test('a host name gives its ordinal, an address its low bits, and a MAC its odds', () => {

@@ -89,7 +89,7 @@ describe.concurrent('with MySQL', () => {
     });
   }
 
-  for (const fleet of ['both', 'mysql'] as const) {
+  for (const fleet of ['both', 'alone'] as const) {
     const witness = fleet === 'both' ? 'witnessed' : 'alone';
     test(`${witness}, cut between commit and reply, the range is dropped and callers go on`, async ({ scene }) => {
       const proxy = await scene.proxy(stores.mariadb);
@@ -131,8 +131,8 @@ describe.concurrent('with MySQL', () => {
     const mariadb = await scene.own(startMariadb({ args: ['--autocommit=0'] }));
     const proxy = await scene.proxy(mariadb);
     // No witness, which would mend a claim that was rolled back.
-    const { mysql, database } = await stores.fleet({ mariadb, mysqlPort: proxy.port });
-    const servers = [await scene.server(mysql), await scene.server(mysql)] as const;
+    const { alone, database } = await stores.fleet({ mariadb, mysqlPort: proxy.port });
+    const servers = [await scene.server(alone), await scene.server(alone)] as const;
     await scene.createKey(servers[0], TIGHT);
     const loads = servers.map((server) => scene.load(server, 'segment'));
     for (const fault of [() => proxy.cut(), () => mariadb.kill().then(() => mariadb.start()), () => proxy.cut()]) {

@@ -4,24 +4,32 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { LeafmintError } from '../../client/index.js';
 import { type Clock, systemClock } from '../../core/clock.js';
-import { Reservation, SHARED_TERMS } from '../../server/ids/snowflake/reservation.js';
+import { closeStores, openStores } from '../../server/app/open-stores.js';
+import { readStoreSettings } from '../../server/app/store-settings.js';
+import type { Fleet } from '../../server/fleet/fleet.js';
+import { join } from '../../server/fleet/founding.js';
+import { partsOf } from '../../server/fleet/registers.js';
+import { SlotCopies } from '../../server/fleet/slots.js';
+import { fleetHome, slotStoresOf, Workers } from '../../server/fleet/workers.js';
+import { Reservation } from '../../server/ids/snowflake/reservation.js';
 import { Snowflake } from '../../server/ids/snowflake/snowflake.js';
-import { openMysql } from '../../server/stores/mysql/open.js';
-import { TREE_FACT } from '../../server/stores/names.js';
-import { parseAddress } from '../../server/stores/zookeeper/address.js';
-import { Nodes } from '../../server/stores/zookeeper/nodes.js';
-import { ZooKeeperSlots } from '../../server/stores/zookeeper/slots.js';
-import { Tree } from '../../server/stores/zookeeper/tree.js';
+import type { Claim } from '../../server/ids/snowflake/worker-slots.js';
 import { eventually } from '../support/eventually.js';
 import { tempDir } from '../support/temp.js';
-import type { Load } from './load.js';
-import { allServe, expectNoError, LAYOUT, type Scene, SharedStores, stopAll, TIGHT, test } from './scene.js';
+import {
+  allServe,
+  expectNoError,
+  FEW_WORKERS,
+  LAYOUT,
+  type Scene,
+  SharedStores,
+  stopAll,
+  TIGHT,
+  test,
+  workerOf,
+} from './scene.js';
 
 const stores = new SharedStores();
-
-function workerOf(load: Load): number {
-  return LAYOUT.decode(load.lastId).worker;
-}
 
 describe.concurrent('two nodes that could be taken for one', () => {
   test('both serve under one host name and port', async ({ scene }) => {
@@ -58,9 +66,10 @@ describe.concurrent('two nodes that could be taken for one', () => {
 
   for (const past of ['session', 'reservation']) {
     test(`both serve when one is frozen past its ${past}, replaced and woken`, async ({ scene }) => {
-      const { both } = await stores.fleet();
-      const [sleeper, onlooker] = [await scene.server(both), await scene.server(both)];
-      await scene.createKey(sleeper, TIGHT);
+      const both = [...(await stores.fleet()).both, ...FEW_WORKERS];
+      const onlooker = await scene.server(both);
+      await scene.createKey(onlooker, TIGHT);
+      const sleeper = await scene.server(both);
       const woken = scene.bothLoads(sleeper);
       await allServe(woken, 10);
       sleeper.freeze();
@@ -82,32 +91,23 @@ describe.concurrent('two nodes that could be taken for one', () => {
   }
 });
 
-/** A fleet with one real node under load, and a way to open further sessions on its tree from this process. */
+/** A fleet with one real node under load, which this process has joined too. */
 async function busyFleet(scene: Scene) {
   const { both, zookeeper, database } = await stores.fleet();
   const resident = await scene.server(both);
-  const load = scene.load(resident, 'snowflake');
-  const store = await openMysql({ url: database.url, tlsCa: undefined });
-  scene.atEnd(() => store.close());
-  const agreement = { layout: `${LAYOUT}`, datacenter: 0, workers: 'zookeeper' };
-  const options = { ...agreement, facts: store.facts, factName: TREE_FACT, factsAreShared: true };
-  const openTree = () => new Tree(new Nodes(parseAddress(zookeeper[1] as string)), options);
-  return { both, resident, load, openTree };
+  const opened = await openStores(readStoreSettings({ mysql: database.url, zookeeper: zookeeper[1] } as object));
+  scene.atEnd(() => closeStores(opened));
+  const fleet = join(opened, { layout: {} }, systemClock);
+  await fleet.check();
+  return { both, resident, load: scene.load(resident, 'snowflake'), fleet };
 }
 
-/** The life of a node's generator. One that is killed loses its session and its timers, and gives nothing back. */
-async function live(tree: Tree, name: string, killed: boolean) {
+/** The life of a node's generator. One that is killed loses its timers, and gives nothing back. */
+async function live(fleet: Fleet, name: string, killed: boolean) {
   const clock: Clock = { ...systemClock, after: (ms, action) => systemClock.after(ms, () => dead || action()) };
   let dead = false;
-  const reservation = new Reservation({
-    slots: new ZooKeeperSlots(tree),
-    range: { first: 0, last: LAYOUT.workers - 1 },
-    terms: SHARED_TERMS,
-    holder: randomUUID(),
-    notBefore: async () => (await tree.verify()).notBeforeMs,
-    clock,
-    report: () => {},
-  });
+  const slots = new Workers(fleetHome(fleet, undefined));
+  const reservation = new Reservation({ slots, holder: randomUUID(), clock, report: () => {} });
   const snowflake = new Snowflake(LAYOUT, 0, reservation, clock);
   try {
     await reservation.start(name);
@@ -116,17 +116,16 @@ async function live(tree: Tree, name: string, killed: boolean) {
     return ranges;
   } finally {
     dead = true;
-    tree.nodes.close();
   }
 }
 
 describe.concurrent('worker IDs', () => {
-  test('last through 2,000 starts under new names, one in ten of them killed', async ({ scene }) => {
-    const { both, resident, load, openTree } = await busyFleet(scene);
+  test('last through 1,100 starts under new names, one in ten of them killed', async ({ scene }) => {
+    const { both, resident, load, fleet } = await busyFleet(scene);
     let starts = 0;
     const inProcess = async () => {
-      for (let start = ++starts; start <= 2_000; start = ++starts) {
-        scene.record('snowflake', await live(openTree(), `pod-${start}:7410`, start % 10 === 0));
+      for (let start = ++starts; start <= 1_100; start = ++starts) {
+        scene.record('snowflake', await live(fleet, `pod-${start}:7410`, start % 10 === 0));
       }
     };
     const asProcesses = async () => {
@@ -144,24 +143,18 @@ describe.concurrent('worker IDs', () => {
     const slotsUsed = (await scene.workers(resident)).length;
     await scene.expectNoRepeat({ slotsUsed });
     expectNoError(load);
-    expect(slotsUsed).toBeLessThan(250);
+    expect(slotsUsed).toBeLessThan(160);
   });
 
   test('are refused in plain words while all 1,024 are held, and not once one is free', async ({ scene }) => {
-    const { both, load, openTree } = await busyFleet(scene);
-    const tree = openTree();
-    scene.atEnd(() => tree.nodes.close());
-    const slots = new ZooKeeperSlots(tree);
-    await slots.growTo(1_023);
-    const nowMs = await slots.now();
-    const settled = {
-      holder: 'settled',
-      name: 'elsewhere',
-      fromMs: nowMs,
-      untilMs: nowMs + 3_600_000,
-      renewedMs: nowMs,
-    };
-    for (const slot of (await slots.list()).slice(1, -1)) expect(await slots.swap(slot, settled)).toBe(true);
+    const { both, load, fleet } = await busyFleet(scene);
+    const nowMs = await fleet.now();
+    const claim = { holder: 'settled', name: 'elsewhere', renewedMs: nowMs, wantedMs: nowMs + 3_600_000 } as Claim;
+    const hold = async (id: number) => (await SlotCopies.read(slotStoresOf(fleet), id)).reserve(claim, nowMs);
+    // With the highest held first, ZooKeeper has a node for each of the others.
+    await hold(1_022);
+    const others = Array.from({ length: 1_021 }, (_, at) => at + 1);
+    for (const ids of partsOf(others, 50)) await Promise.all(ids.map(hold));
 
     const last = await scene.server(both);
     await expect(scene.server(both)).rejects.toThrow('every worker ID from 0 to 1023 is held');

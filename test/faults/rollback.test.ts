@@ -95,9 +95,9 @@ describe.concurrent.each([
   }
 });
 
-test.concurrent('with MySQL alone, a row that goes back halts its key until `keys advance`', async ({ scene }) => {
-  const { mysql, database } = await stores.fleet();
-  const forgetful = restorable(mysql, database);
+test.concurrent('with no witness, a row that goes back halts its key until `keys advance`', async ({ scene }) => {
+  const { alone, database } = await stores.fleet();
+  const forgetful = restorable(alone, database);
   const { servers, loads } = await twoNodesPastTheCopy(scene, forgetful);
   const allHalted = () => Promise.all(loads.map((load) => load.fails('FAILED_PRECONDITION', /keys advance/)));
   await forgetful.goBack();

@@ -4,6 +4,7 @@ import { countOf, type IdRange } from '../../core/ranges.js';
 import type { Mode } from '../../core/requests.js';
 import { Layout, PRESETS } from '../../server/ids/snowflake/layout.js';
 import type { Daemon } from '../support/daemon.js';
+import { eventually } from '../support/eventually.js';
 import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
 import { type LeafmintServer, type ServerOptions, startServer } from '../support/leafmint.js';
 import { type Mariadb, startMariadb, type TestDatabase } from '../support/mariadb.js';
@@ -17,17 +18,24 @@ export const KEY = 'order';
 /** A key that has to be fetched again every few calls. */
 export const TIGHT = { step: 200, maxStep: 200 };
 
+/** With few worker IDs to spare, a server reserves only 30 s at its start, which a test can wait out. */
+export const FEW_WORKERS = ['--worker-range', '0-9'];
+
 /** Snowflake leases cover most of the time that passes, so two nodes with one worker ID could not miss each other. */
 const LEASE_SIZE = { segment: 100, snowflake: 200_000 };
 const WIRE_MODE = { segment: WireMode.MODE_SEGMENT, snowflake: WireMode.MODE_SNOWFLAKE };
 const FEWEST_ANSWERS = 20;
+const DRAW_SIZE = 5_000;
 
 type Addressed = { address: string };
+
+const sourceOf = (mode: Mode): string => (mode === 'segment' ? KEY : mode);
 
 /** The processes and callers of one test. They end with it. */
 export class Scene {
   readonly #loads: Record<Mode, Load[]> = { segment: [], snowflake: [] };
-  readonly #recorded: Record<Mode, IdRange[]> = { segment: [], snowflake: [] };
+  /** By key, or under `snowflake`. */
+  readonly #recorded = new Map<string, IdRange[][]>();
   readonly #endings: (() => unknown)[] = [];
 
   constructor(private readonly annotate: (message: string) => Promise<unknown>) {}
@@ -103,19 +111,44 @@ export class Scene {
 
   /** Adds IDs that came by no load to those that are checked. */
   record(mode: Mode, ranges: IdRange[]): void {
-    for (const range of ranges) this.#recorded[mode].push(range);
+    this.#keep(sourceOf(mode), ranges);
+  }
+
+  /** Takes 5,000 IDs of each key, or of `snowflake`, as soon as the server gives them. They are checked too. */
+  async draw({ httpUrl }: LeafmintServer, ...sources: string[]): Promise<bigint[]> {
+    const drawn: bigint[] = [];
+    for (const source of sources) {
+      const url = `${httpUrl}/api/${source === 'snowflake' ? source : 'segment'}/get/${source}?count=${DRAW_SIZE}`;
+      const lines = async () => (await (await fetch(url)).text()).trim().split('\n');
+      const ids = await eventually(async () => (await lines()).map(BigInt), { timeoutMs: 75_000, intervalMs: 200 });
+      expect(ids).toHaveLength(DRAW_SIZE);
+      this.#keep(source, ids.map(single));
+      drawn.push(...ids);
+    }
+    return drawn;
+  }
+
+  #keep(source: string, ranges: IdRange[]): void {
+    this.#recorded.set(source, [...(this.#recorded.get(source) ?? []), ranges]);
   }
 
   /** Stops the loads, and checks every ID of the test. `--reporter=verbose` shows the figures. */
   async expectNoRepeat(figures: object = {}): Promise<void> {
     const loads = Object.values(this.#loads).flat();
     await stopAll(loads);
-    const drawn = MODES.map((mode) => this.#recorded[mode].concat(...this.#loads[mode].map(({ ranges }) => ranges)));
-    const repeats = drawn.map(repeatsAmong);
+    const [ids, repeats]: Record<string, number>[] = [{}, {}];
+    for (const mode of MODES) for (const { ranges } of this.#loads[mode]) this.#keep(sourceOf(mode), ranges);
+    for (const [source, parts] of this.#recorded) {
+      [ids[source], repeats[source]] = [countOf(parts.flat()), repeatsAmong(parts.flat())];
+    }
     const errors = loads.flatMap(({ failures }) => failures).length;
-    await this.annotate(JSON.stringify({ ids: drawn.map(countOf), repeats, errors, ...figures }));
-    expect(repeats, 'repeats of segment and of Snowflake IDs').toEqual([0, 0]);
-    expect(Math.max(...loads.map(({ answers }) => answers))).toBeGreaterThanOrEqual(FEWEST_ANSWERS);
+    await this.annotate(JSON.stringify({ ids, errors, ...figures }));
+    expect(
+      Object.entries(repeats).filter(([, count]) => count > 0),
+      'repeats',
+    ).toEqual([]);
+    if (loads.length === 0) expect(Math.max(...Object.values(ids))).toBeGreaterThanOrEqual(DRAW_SIZE);
+    else expect(Math.max(...loads.map(({ answers }) => answers))).toBeGreaterThanOrEqual(FEWEST_ANSWERS);
   }
 
   async end(): Promise<void> {
@@ -145,6 +178,10 @@ export async function stopAll(loads: Load[]): Promise<void> {
 /** The distinct statuses that the loads have failed with. */
 export function statusesOf(...loads: Load[]): string[] {
   return [...new Set(loads.flatMap(({ failures }) => failures.map(({ code }) => code)))].sort();
+}
+
+export function workerOf(load: Load): number {
+  return LAYOUT.decode(load.lastId).worker;
 }
 
 export function expectNoError(...loads: Load[]): void {
@@ -179,7 +216,14 @@ export class SharedStores {
     const flagsVia = (port: number) => ['--zookeeper', `127.0.0.1:${port}/fleet-${number}`];
     const [mysql, zookeeper] = [['--mysql', database.urlVia(mysqlPort)], flagsVia(zookeeperPort)];
     const direct = ['--mysql', database.url, ...flagsVia(this.zookeeper.port)];
-    return { database, mysql, zookeeper, both: [...mysql, ...zookeeper], direct };
+    return {
+      database,
+      mysql,
+      zookeeper,
+      alone: [...mysql, '--witness', 'none'],
+      both: [...mysql, ...zookeeper],
+      direct,
+    };
   }
 }
 

@@ -22,7 +22,7 @@ const STRANGERS = {
     await first.stop();
     const dataDir = tempDir('copy');
     cpSync(first.dataDir, dataDir, { recursive: true });
-    expect((await runCli(['reseed', '--all-stopped', '--data-dir', dataDir])).code).toBe(0);
+    expect((await runCli(['reseed', '--new-fleet', '--data-dir', dataDir])).code).toBe(0);
     return [await first.start(), await scene.server([], { dataDir })];
   },
 };

@@ -2,7 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { eventually } from '../support/eventually.js';
 import { startZooKeeper } from '../support/zookeeper.js';
-import { allServe, counterOf, expectNoError, LAYOUT, SharedStores, statusesOf, TIGHT, test } from './scene.js';
+import {
+  allServe,
+  counterOf,
+  expectNoError,
+  FEW_WORKERS,
+  LAYOUT,
+  SharedStores,
+  statusesOf,
+  TIGHT,
+  test,
+} from './scene.js';
+
+import { workerTakenBy } from './set-up.js';
 
 const stores = new SharedStores();
 
@@ -10,7 +22,7 @@ const WRITES = {
   'the create of a slot': /workers\/worker-\0/,
   'the first claim of a slot': /workers\/worker-\d{10}.*"holder"/s,
   'a renewal': /workers\/worker-\d{10}.*"holder"/s,
-  "the raise of a key's mark": /marks\/key-order.*"value"/s,
+  "the raise of a key's mark": /keys\/\w+\/key-order.*"value"/s,
 };
 
 describe.concurrent('with ZooKeeper', () => {
@@ -21,7 +33,7 @@ describe.concurrent('with ZooKeeper', () => {
     test(`${fault}, a node serves out its reservation, burns no range and recovers`, async ({ scene }) => {
       const zookeeper = await scene.own(startZooKeeper());
       const { both, database } = await stores.fleet({ zookeeperPort: zookeeper.port });
-      const server = await scene.server(both);
+      const server = await scene.server([...both, ...FEW_WORKERS]);
       await scene.createKey(server, TIGHT);
       const [segments, snowflake] = scene.bothLoads(server);
       await allServe([segments, snowflake], 5);
@@ -52,12 +64,12 @@ describe.concurrent('with ZooKeeper', () => {
     await scene.createKey(server);
     const loads = [...scene.bothLoads(server), scene.load(onlooker, 'snowflake')];
     await allServe(loads);
-    const hasSession = async () => (await scene.workers(onlooker))[0]?.alive;
+    const isRenewing = async () => (await scene.workers(onlooker))[0]?.alive;
 
     proxy.hold();
-    await eventually(async () => !(await hasSession()), { intervalMs: 500 });
+    await eventually(async () => !(await isRenewing()), { intervalMs: 500 });
     proxy.heal();
-    await eventually(hasSession, { intervalMs: 500 });
+    await eventually(isRenewing, { intervalMs: 500 });
     await allServe(loads);
 
     await scene.expectNoRepeat();
@@ -69,7 +81,7 @@ describe.concurrent('with ZooKeeper', () => {
     const proxy = await scene.proxy(stores.zookeeper);
     const { both, direct } = await stores.fleet({ zookeeperPort: proxy.port });
     const onlooker = await scene.server(direct);
-    const server = await scene.server(both);
+    const server = await scene.server([...both, ...FEW_WORKERS]);
     const cut = proxy.cutBeforeReply(WRITES['a renewal']);
     const load = scene.load(server, 'snowflake');
     const reservedUntilMs = async () => (await scene.workers(onlooker))[1]?.reservedUntilMs as number;
@@ -94,7 +106,7 @@ describe.concurrent('with ZooKeeper', () => {
       await scene.createKey(other, TIGHT);
       const atStart = write.endsWith('a slot') ? proxy.cutBeforeReply(request) : undefined;
       const server = await scene.server(both);
-      await eventually(async () => (await scene.workers(server)).some(({ current, alive }) => current && alive));
+      await workerTakenBy(server);
       const loads = [...scene.bothLoads(server), ...scene.bothLoads(other)];
       await (atStart ?? proxy.cutBeforeReply(request));
       await sleep(3_500);
