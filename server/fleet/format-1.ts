@@ -35,6 +35,12 @@ type Tree = z.infer<typeof treeSchema>;
 
 export type Draft = Omit<FleetRecord, 'generation' | 'revision' | 'stores'>;
 
+export async function holdFormat1(members: readonly Membership[]): Promise<boolean> {
+  return (
+    members.some(({ format }) => format === '1') || (await readTree(members.map(({ store }) => store))) !== undefined
+  );
+}
+
 /**
  * The record that format-1 stores amount to, or undefined if these are none. It writes nothing.
  * Stores that format 1 would have refused are refused, unless `reseeding`.
@@ -175,7 +181,7 @@ export async function settleWorkerSource([first]: Stores): Promise<void> {
   if (first.counters) await rewrite(first.registers, WORKER_SOURCE, (source) => source ?? SHUT_OUT);
 }
 
-async function readTree(stores: Stores): Promise<Tree | undefined> {
+async function readTree(stores: readonly Store[]): Promise<Tree | undefined> {
   const zookeeper = zooKeeperOf(stores);
   const register = zookeeper && (await readOne(zookeeper.registers, TREE));
   if (!register || parseRegister(TREE, register, z.object({ format: z.number() })).format !== 1) return undefined;

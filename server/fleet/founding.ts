@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../core/clock.js';
 import { fill, keyPairsOf, type Progress } from './fill.js';
 import { Fleet, NO_FLEET, writeRecord } from './fleet.js';
-import { type Draft, readFormat1, recordImports, settleWorkerSource, stampFormat } from './format-1.js';
+import { type Draft, holdFormat1, readFormat1, recordImports, settleWorkerSource, stampFormat } from './format-1.js';
 import { checkApart, checkHazards, checkMembers, ID_REGISTER, type Membership, membershipsOf } from './membership.js';
 import { checkWishes, type FleetRecord, newestOf, refusal, settingsFor, type Wishes } from './record.js';
 import { rewrite } from './registers.js';
@@ -17,7 +17,7 @@ export async function init(stores: Stores, wishes: Wishes, clock: Clock): Promis
   const members = await membershipsOf(stores);
   const taken = members.find(({ record }) => record);
   if (taken) throw refusal(`${taken.store.label} already holds the fleet ${taken.record?.id}`);
-  if (await readFormat1(members, { layout: {} }, true).catch(isRefusal)) {
+  if (await holdFormat1(members)) {
     throw refusal('these stores already hold a fleet, in format 1: `leafmint serve` takes it as it is');
   }
   const draft = draftFor(wishes, clock);
@@ -91,9 +91,4 @@ export async function renew(store: Store): Promise<FleetRecord['stores'][number]
   await store.prepare();
   await stampFormat(store);
   return { id: await rewrite(store.registers, ID_REGISTER, () => id), place: store.place };
-}
-
-function isRefusal(error: { retryable?: boolean }): true {
-  if (error.retryable) throw error;
-  return true;
 }

@@ -2,7 +2,7 @@ import { type Clock, sleep } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { copyBareMarks, copyKeys, fill, keyPairsOf, mendWorkers, type Progress } from './fill.js';
 import { NO_FLEET, TRUST_MS, writeRecord } from './fleet.js';
-import { readFormat1 } from './format-1.js';
+import { holdFormat1 } from './format-1.js';
 import { renew } from './founding.js';
 import { Marks } from './marks.js';
 import {
@@ -37,11 +37,9 @@ export interface MovePlan {
 export async function planMove(stores: Stores, position: Position, store: Store): Promise<MovePlan> {
   const [members, target] = await Promise.all([membershipsOf(stores), membershipOf(store)]);
   const own = newestOf(members.map(({ record }) => record));
-  if (!own) throw refusal((await readFormat1(members, { layout: {} }, true)) ? UPGRADE_FIRST : NO_FLEET);
-  const taken = target.record
-    ? target.record.id !== own.id
-    : await readFormat1([target], { layout: {} }, true).catch(() => true);
-  if (taken || target.format === '1') throw refusal(`${store.label} holds another fleet`);
+  if (!own) throw refusal((await holdFormat1(members)) ? UPGRADE_FIRST : NO_FLEET);
+  const taken = target.record ? target.record.id !== own.id : await holdFormat1([target]);
+  if (taken) throw refusal(`${store.label} holds another fleet`);
   const record = newestOf([own, target.record]) as FleetRecord;
   if (record.format1?.mixed) throw refusal(UPGRADE_FIRST);
   const after: Stores = position === 1 ? [stores[0], store] : stores[1] ? [store, stores[1]] : [store];

@@ -17,7 +17,8 @@ export class Format1Slots implements Registers {
     );
   }
 
-  async list(): Promise<NamePage> {
+  async list(folder: string): Promise<NamePage> {
+    if (folder !== WORKERS_FOLDER) return { names: [] };
     return { names: (await this.database.queryIfPresent('SELECT id FROM leafmint_slots')).map(({ id }) => String(id)) };
   }
 
