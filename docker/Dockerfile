@@ -25,8 +25,9 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/bin bin
 COPY --from=build --chown=1000:1000 /app/data /var/lib/leafmint
+COPY --from=build --chown=1000:1000 /app/data /var/lib/leafmint-witness
 ENV PATH=/app/bin:$PATH
-ENV NODE_ENV=production XDG_DATA_HOME=/var/lib
+ENV NODE_ENV=production XDG_DATA_HOME=/var/lib XDG_STATE_HOME=/var/lib/leafmint-witness
 ENV LEAFMINT_LISTEN=0.0.0.0:7410 LEAFMINT_HTTP=0.0.0.0:7411
 USER 1000:1000
 EXPOSE 7410 7411

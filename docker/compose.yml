@@ -1,4 +1,5 @@
 # Two servers on MySQL and ZooKeeper, on one host. docs/operations.md says how to make the three secrets.
+# Found the fleet once, before the first start: docker compose -f docker/compose.yml run --build --rm leafmint-1 init
 name: leafmint
 
 x-server: &server
@@ -16,7 +17,6 @@ x-server: &server
       condition: service_healthy
     zookeeper:
       condition: service_healthy
-  # A server exits if MySQL is away when it starts.
   restart: unless-stopped
   stop_grace_period: 15s
   read_only: true

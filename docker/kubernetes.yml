@@ -1,5 +1,5 @@
-# Three servers on your own MySQL and ZooKeeper. Set the image and LEAFMINT_ZOOKEEPER, and create the Secret
-# "leafmint" as docs/operations.md shows.
+# Three servers on your own MySQL and ZooKeeper. Set the image and LEAFMINT_ZOOKEEPER. Then create the Secret
+# "leafmint" and run `leafmint init` once, as docs/operations.md shows.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -100,10 +100,17 @@ function exec(command: string[], extra?: Record<string, string>) {
   return run(program, args, options);
 }
 
+/** It listens on every address, as the image does, so its stores must have been founded. */
 async function startContainer(settings: Record<string, string>) {
-  const address = `${LOOPBACK}:${await freePort()}`;
+  const port = await freePort();
+  const address = `${LOOPBACK}:${port}`;
   const tokens = { LEAFMINT_ADMIN_TOKEN: ADMIN, LEAFMINT_TOKEN: ADMIN };
-  const extra = { LEAFMINT_LISTEN: address, LEAFMINT_HTTP: `${LOOPBACK}:0`, LEAFMINT_ADDR: address, ...tokens };
+  const extra = {
+    LEAFMINT_LISTEN: `0.0.0.0:${port}`,
+    LEAFMINT_HTTP: `${LOOPBACK}:0`,
+    LEAFMINT_ADDR: address,
+    ...tokens,
+  };
   const start = inContainer([...commandOf('ENTRYPOINT'), ...commandOf('CMD')], { ...extra, ...settings });
   const container = new Daemon({ ...start, isReady: (output) => output.includes('"listening"') });
   onTestFinished(() => container.kill());
@@ -134,10 +141,10 @@ it('serves from MySQL and ZooKeeper, is healthy only while it runs, and stops cl
   const [mysql, zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);
   stores.push(mysql, zookeeper);
   const { url } = await mysql.createDatabase();
-  const { container, inside } = await startContainer({
-    LEAFMINT_MYSQL: url,
-    LEAFMINT_ZOOKEEPER: zookeeper.connectString,
-  });
+  const settings = { LEAFMINT_MYSQL: url, LEAFMINT_ZOOKEEPER: zookeeper.connectString };
+  await expect(startContainer(settings)).rejects.toThrow(/run `leafmint init`/);
+  expect((await exec([...commandOf('ENTRYPOINT'), 'init'], settings)).code).toBe(0);
+  const { container, inside } = await startContainer(settings);
   await eventually(async () => (await inside(...commandOf('HEALTHCHECK'))).code === 0);
   await inside('leafmint', 'keys', 'create', 'order');
   expect((await inside('leafmint', 'next', 'order')).stdout).toBe('1\n');
@@ -146,7 +153,11 @@ it('serves from MySQL and ZooKeeper, is healthy only while it runs, and stops cl
   expect((await inside(...commandOf('HEALTHCHECK'))).code).toBe(2);
 });
 
-it('serves from the embedded store once its volume is named', async () => {
-  const { inside } = await startContainer({ LEAFMINT_DATA_DIR: `${root}/var/lib/leafmint` });
+it('serves from the embedded store once its two volumes are named', async () => {
+  const store = { LEAFMINT_DATA_DIR: `${root}/var/lib/leafmint` };
+  await expect(startContainer(store)).rejects.toThrow(/needs a second store/);
+  const settings = { ...store, LEAFMINT_WITNESS: `file://${root}/var/lib/leafmint-witness` };
+  expect((await exec([...commandOf('ENTRYPOINT'), 'init'], settings)).code).toBe(0);
+  const { inside } = await startContainer(settings);
   expect((await inside('leafmint', 'next', '--snowflake')).stdout).toMatch(/^\d{19}\n$/);
 });
