@@ -1,8 +1,8 @@
 import { MAX_SKEW_MS } from '../../server/ids/snowflake/generator-clock.js';
 import { Layout, PRESETS } from '../../server/ids/snowflake/layout.js';
 import { type Bounds, countIds, findDisorder, findRepeats, findStrays } from './checks.js';
-import type { Counters } from './cluster.js';
 import { readRuns } from './journal.js';
+import type { Operator } from './operator.js';
 import type { Series } from './series.js';
 
 /** A series must reach one batch a second, at most a tenth of what two callers take when nothing is wrong. */
@@ -13,7 +13,7 @@ const SHOWN_VIOLATIONS = 5;
 
 export interface Evidence {
   directory: string;
-  counters: Counters;
+  operator: Operator;
   /** The IDs that the callers say they got, by series. */
   drawn: Record<string, number>;
   durationMs: number;
@@ -28,7 +28,7 @@ export interface Audit {
 }
 
 /** Checks everything that the journals hold of one series. */
-export async function audit(series: Series, { directory, counters, drawn, durationMs }: Evidence): Promise<Audit> {
+export async function audit(series: Series, { directory, operator, drawn, durationMs }: Evidence): Promise<Audit> {
   const { name, key, batch } = series;
   const runs = readRuns(directory, name);
   const ids = countIds(runs);
@@ -36,7 +36,7 @@ export async function audit(series: Series, { directory, counters, drawn, durati
   const violations = [
     repeats,
     key?.strict ? findDisorder(runs) : [],
-    findStrays(runs, await boundsOf(series, counters)),
+    findStrays(runs, await boundsOf(series, operator)),
   ];
   const problems = violations.flatMap((lines) => lines.slice(0, SHOWN_VIOLATIONS));
   if (ids !== (drawn[name] ?? 0)) problems.push(`the callers got ${drawn[name]} IDs, but the journals hold ${ids}`);
@@ -51,9 +51,9 @@ export async function audit(series: Series, { directory, counters, drawn, durati
   };
 }
 
-async function boundsOf({ name, key }: Series, counters: Counters): Promise<Bounds> {
+async function boundsOf({ name, key }: Series, operator: Operator): Promise<Bounds> {
   if (!key) return snowflakeBounds();
-  const highest = key.scramble ? BigInt(key.maxIndex as string) : await counters.peakOf(name);
+  const highest = key.scramble ? BigInt(key.maxIndex as string) : await operator.counterOf(name);
   return () => [BigInt(key.start), highest];
 }
 

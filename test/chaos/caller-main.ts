@@ -14,6 +14,8 @@ const DIRECT_PACE_MS = 2_000;
 const DIRECT_BATCH = 20;
 const RECOVERY_MS = 25_000;
 const MAX_PROBLEMS = 5;
+/** A wrong clock at a start, and a wipe until it is re-seeded and its secrets restored. No other fault needs one. */
+const NEEDS_AN_OPERATOR = /this host's clock| is empty|scramble settings are lost/;
 
 const plan: CallerPlan = JSON.parse(process.argv[2] as string);
 const tally: Tally = { ids: {}, calls: {}, errors: {}, problems: [] };
@@ -48,8 +50,7 @@ async function call({ series, way, draw, batch, journal }: Lane): Promise<Leafmi
     return undefined;
   }
   add(tally.errors, `${outcome.code} (${way in PACE_MS ? 'SDK' : 'direct'})`);
-  // A server that starts under a wrong clock says so. No other fault needs an operator.
-  if (!outcome.retryable && !outcome.message.includes("this host's clock")) {
+  if (!outcome.retryable && !NEEDS_AN_OPERATOR.test(outcome.message)) {
     complain(`${series} by ${way} failed with ${outcome.code}: ${outcome.message} ${outcome.cause ?? ''}`);
   }
   return outcome;

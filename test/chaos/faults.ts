@@ -1,13 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dice } from '../simulation/dice.js';
-import type { Daemon } from '../support/daemon.js';
-import { eventually } from '../support/eventually.js';
 import type { FaultProxy } from '../support/fault-proxy.js';
 import type { Cluster } from './cluster.js';
+import { type Fault, freeze, PAST_SESSION_MS } from './harm.js';
 import type { Host } from './host.js';
-
-/** Does its harm, and heals it before it resolves. It gives false if it found nothing to harm. */
-export type Fault = (dice: Dice) => Promise<unknown>;
 
 /** Something that suffers one fault at a time. Those of different targets overlap. */
 export interface Target {
@@ -17,43 +13,43 @@ export interface Target {
   faults: Record<string, Fault>;
 }
 
-/** Sessions time out after 6 s. */
-const PAST_SESSION_MS = 8_000;
 /** A server looks at its wall clock every 3 s. */
 const PAST_RENEWAL_MS = 3_500;
 const TRAP_MS = 2 * PAST_RENEWAL_MS;
 /** In libfaketime's notation. The first three are small enough for a server to believe. */
 const CLOCK_STEPS = { '5 ms': '0.005', '2 s': '2', '45 s': '45', '1 h': '1h', '1 year': '1y' };
-const ZOOKEEPER_SET_DATA = 5;
+const STORES = ['first store', 'witness'];
 
 export function targetsOf(cluster: Cluster): Target[] {
+  const stores = cluster.disks.map((disks, at) => {
+    const faults = Object.entries(disks.backend.faults).map(([kind, fault]) => [
+      `${STORES[at]}: ${kind}`,
+      (dice: Dice) => disks.alone(() => fault(dice)),
+    ]);
+    return { name: `the ${STORES[at]}`, restMs: 15_000, faults: Object.fromEntries(faults) };
+  });
   return [
-    { name: 'MariaDB', restMs: 16_000, faults: mariadbFaults(cluster) },
-    { name: 'the counters', restMs: 8_000, faults: counterFaults(cluster) },
-    { name: 'ZooKeeper', restMs: 14_000, faults: ensembleFaults(cluster) },
-    ...cluster.hosts.flatMap((host, index) => hostTargets(host, index === 0)),
+    ...stores,
+    { name: 'the data', restMs: 3_000, faults: dataFaults(cluster) },
+    ...cluster.hosts.flatMap((host, index) => hostTargets(cluster, host, index === 0)),
   ];
 }
 
-function hostTargets(host: Host, longLived: boolean): Target[] {
+function hostTargets({ disks }: Cluster, host: Host, longLived: boolean): Target[] {
   const { name, links } = host;
-  const isClaim = (request: Buffer) => request.includes('LAST_INSERT_ID(assigned_index');
-  const isWrite = (path: string) => (request: Buffer) =>
-    request.includes(path) && request.readInt32BE(8) === ZOOKEEPER_SET_DATA;
-  const mysql = {
-    ...linkFaults('MySQL link', [links.mysql]),
-    'MySQL link: cut between commit and reply': cutBeforeReply([links.mysql], isClaim),
-  };
-  const zookeeper = {
-    ...linkFaults('ZooKeeper link', links.zookeeper),
-    'ZooKeeper link: reply to a mark lost': cutBeforeReply(links.zookeeper, isWrite('/marks/')),
-    'ZooKeeper link: reply to a renewal lost': cutBeforeReply(links.zookeeper, isWrite('/workers/')),
-  };
+  const storeLinks = disks.map(({ backend }, at) => {
+    const link = `${STORES[at]} link`;
+    const cuts = Object.entries(backend.writes).map(([write, matches]) => [
+      `${link}: reply to ${write} lost`,
+      cutBeforeReply(links.stores[at], matches),
+    ]);
+    const faults = { ...linkFaults(link, links.stores[at]), ...Object.fromEntries(cuts) };
+    return { name: `${name} to the ${STORES[at]}`, restMs: 16_000, faults };
+  });
   return [
     { name, restMs: longLived ? 50_000 : 16_000, faults: processFaults(host, longLived) },
     { name: `${name}'s clock`, restMs: 10_000, faults: clockFaults(host) },
-    { name: `${name} to MariaDB`, restMs: 16_000, faults: mysql },
-    { name: `${name} to ZooKeeper`, restMs: 16_000, faults: zookeeper },
+    ...storeLinks,
     { name: `clients to ${name}`, restMs: 25_000, faults: linkFaults('client link', [links.clients]) },
   ];
 }
@@ -107,55 +103,31 @@ function cutBeforeReply(proxies: FaultProxy[], matches: (request: Buffer) => boo
   };
 }
 
-function mariadbFaults({ mariadb }: Cluster): Record<string, Fault> {
-  return {
-    'MariaDB: kill -9': (dice) => kill([mariadb], dice.between(0, 2_000)),
-    'MariaDB: frozen': (dice) => freeze([mariadb], dice.between(1_000, 6_000)),
-    async 'MariaDB: read-only'(dice) {
-      await mariadb.query('SET GLOBAL read_only = ON');
-      await sleep(dice.between(1_000, 4_000));
-      await mariadb.query('SET GLOBAL read_only = OFF');
-    },
-  };
-}
-
-/** Nothing heals these but the servers. */
-function counterFaults({ counters }: Cluster): Record<string, Fault> {
-  return {
-    'counters: back to their start': () => counters.restore('first'),
-    async 'counters: back by seconds'(dice) {
-      await counters.backUp('latest');
-      await sleep(dice.between(500, 4_000));
-      await counters.restore('latest');
-    },
-  };
-}
-
-function ensembleFaults({ ensemble }: Cluster): Record<string, Fault> {
-  const { servers } = ensemble;
-  /** The leader, then the followers. */
-  const ranked = async () => {
-    await eventually(async () => (await Promise.all(servers.map((server) => server.mode()))).every(Boolean));
-    const leader = await ensemble.leader();
-    return [leader, ...servers.filter((server) => server !== leader)];
-  };
-  return {
-    'ZooKeeper: follower killed': async (dice) => kill((await ranked()).slice(2), dice.between(0, 3_000)),
-    'ZooKeeper: follower frozen': async () => freeze((await ranked()).slice(2), PAST_SESSION_MS),
-    'ZooKeeper: leader killed': async (dice) => kill((await ranked()).slice(0, 1), dice.between(0, 3_000)),
-    'ZooKeeper: leader frozen': async () => freeze((await ranked()).slice(0, 1), PAST_SESSION_MS),
-    'ZooKeeper: quorum lost': async (dice) => kill((await ranked()).slice(0, 2), dice.between(1_000, 4_000)),
-  };
-}
-
-async function kill(daemons: Daemon[], downMs: number): Promise<void> {
-  await Promise.all(daemons.map((daemon) => daemon.kill()));
-  await sleep(downMs);
-  await Promise.all(daemons.map((daemon) => daemon.start()));
-}
-
-async function freeze(daemons: Daemon[], durationMs: number): Promise<void> {
-  for (const daemon of daemons) daemon.freeze();
-  await sleep(durationMs);
-  for (const daemon of daemons) daemon.thaw();
+/** Either store forgets, one at a time. Only the servers heal a restore, and a wipe takes one command. */
+function dataFaults({ disks, operator }: Cluster): Record<string, Fault> {
+  const faults = disks.flatMap((store, at) => [
+    [`data: ${STORES[at]} restored to its first backup`, () => store.restore('first')],
+    [
+      `data: ${STORES[at]} restored by seconds`,
+      async (dice: Dice) => {
+        await store.backUp('latest');
+        await sleep(dice.between(4_000, 8_000));
+        await store.restore('latest');
+      },
+    ],
+    [
+      `data: ${STORES[at]} wiped and re-seeded`,
+      async (dice: Dice) => {
+        await store.restore('blank');
+        await sleep(dice.between(0, 5_000));
+        await operator.run('reseed');
+        if (at === 0) await operator.restoreSecrets();
+        // An earlier backup would be of the store that the re-seed has replaced.
+        await store.backUp('first');
+      },
+    ],
+  ]);
+  return Object.fromEntries(
+    faults.map(([kind, fault]) => [kind, (dice: Dice) => fault(dice).then(() => operator.awaitMending())]),
+  );
 }

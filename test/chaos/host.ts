@@ -1,27 +1,28 @@
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../support/eventually.js';
 import { type FakeClock, fakeClock } from '../support/fake-clock.js';
 import { type FaultProxy, startFaultProxy } from '../support/fault-proxy.js';
 import { type LeafmintServer, startServer } from '../support/leafmint.js';
+import type { Backend } from './backends.js';
+import { storeFlags } from './operator.js';
 
 const RESTART_EVERY_MS = 1_500;
 const MAX_STARTS = 60;
 /** The reasons for which a server may refuse to start while faults are on. */
-const FAIR_REFUSAL = /MySQL at|this host's clock/;
+const FAIR_REFUSAL = / is empty|this host's clock/;
 
 export interface HostOptions {
   name: string;
   logFile: string;
-  mysqlPort: number;
-  mysqlUrlVia(port: number): string;
-  zookeeperPorts: number[];
+  backends: Backend[];
 }
 
 interface Links {
   /** From the gRPC clients. */
   clients: FaultProxy;
-  mysql: FaultProxy;
-  zookeeper: FaultProxy[];
+  /** To each daemon of each store. */
+  stores: FaultProxy[][];
 }
 
 /** One server with a clock and a network of its own, and the supervisor that starts it again. */
@@ -40,12 +41,13 @@ export class Host {
 
   static async start(options: HostOptions): Promise<Host> {
     const clock = fakeClock();
-    const mysql = await startFaultProxy(options.mysqlPort);
-    const zookeeper = await Promise.all(options.zookeeperPorts.map(startFaultProxy));
-    const ensemble = zookeeper.map(({ address }) => address).join(',');
-    const args = ['--mysql', options.mysqlUrlVia(mysql.port), '--zookeeper', ensemble];
+    const { backends } = options;
+    const stores = await Promise.all(
+      backends.map(({ daemons }) => Promise.all(daemons.map(({ port }) => startFaultProxy(port)))),
+    );
+    const args = storeFlags(backends.map(({ urlVia }, at) => urlVia(stores[at].map(({ port }) => port))));
     const server = await startServer({ args, env: clock.env });
-    return new Host(options, server, clock, { clients: await startFaultProxy(server.port), mysql, zookeeper });
+    return new Host(options, server, clock, { clients: await startFaultProxy(server.port), stores });
   }
 
   get name(): string {
@@ -61,10 +63,13 @@ export class Host {
     this.keepLog();
   }
 
-  /** A server exits if MySQL is away or its clock is far off, so this tries until one starts. */
+  /** A server exits if a store is empty or its clock is far off, so this tries until one has joined its fleet. */
   async revive(): Promise<void> {
     for (let start = 1; start <= MAX_STARTS; start++) {
-      if (await this.server.start().catch(() => false)) return;
+      await this.server.start().catch(() => {});
+      const joined = () => this.server.output.includes('joined the fleet');
+      await eventually(() => joined() || !this.server.running, { timeoutMs: 120_000 });
+      if (joined()) return;
       this.refusedStarts++;
       const refused = (await this.server.exited) === 1 && FAIR_REFUSAL.test(this.lastLine);
       if (!refused) this.complain('failed to start');
@@ -78,7 +83,7 @@ export class Host {
     await this.server.kill();
     await Promise.all(
       Object.values(this.links)
-        .flat()
+        .flat(2)
         .map((proxy) => proxy.stop()),
     );
   }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/eventually.js';
 import { runCli } from '../support/leafmint.js';
 import { type Audit, audit } from './audit.js';
+import type { BackendName } from './backends.js';
 import { Caller, sumOf, totalOf } from './caller.js';
 import { type Cluster, startCluster } from './cluster.js';
 import { targetsOf } from './faults.js';
@@ -19,6 +20,8 @@ const STALL_MS = 60_000;
 
 export interface ChaosOptions {
   seed: number;
+  /** The first store, and the witness. */
+  stores: BackendName[];
   /** The run goes on until it has had this many of both. */
   faults: number;
   ids: number;
@@ -43,7 +46,7 @@ export interface Outcome {
 
 export async function runChaos(options: ChaosOptions): Promise<Outcome> {
   const { directory } = options;
-  const cluster = await startCluster(directory);
+  const cluster = await startCluster(directory, options.stores);
   const servers = cluster.hosts.map(({ links, server }) => ({
     address: links.clients.address,
     httpUrl: server.httpUrl,
@@ -59,7 +62,7 @@ export async function runChaos(options: ChaosOptions): Promise<Outcome> {
 
 async function torment(cluster: Cluster, callers: Caller[], options: ChaosOptions): Promise<Outcome> {
   const { directory, seed } = options;
-  const { hosts, counters } = cluster;
+  const { hosts, operator } = cluster;
   const schedule = new Schedule(targetsOf(cluster), seed, (line) =>
     appendFileSync(join(directory, 'faults.log'), `${new Date().toISOString()}  ${line}\n`),
   );
@@ -74,7 +77,7 @@ async function torment(cluster: Cluster, callers: Caller[], options: ChaosOption
 
   const tallies = callers.map(({ tally }) => tally);
   const sum = (field: 'ids' | 'calls' | 'errors') => sumOf(tallies.map((tally) => tally[field]));
-  const evidence = { directory, counters, drawn: sum('ids'), durationMs };
+  const evidence = { directory, operator, drawn: sum('ids'), durationMs };
   const series = await Promise.all(SERIES.map((one) => audit(one, evidence)));
   const growing = Object.entries(rssMb).filter(([, thirds]) => !isFlat(thirds, durationMs));
   return {

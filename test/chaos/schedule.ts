@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Dice } from '../simulation/dice.js';
-import type { Fault, Target } from './faults.js';
+import type { Target } from './faults.js';
+import type { Fault } from './harm.js';
 
 /**
  * Gives each target a stream of faults. The seed fixes each target's faults, their lengths and the rests between them.
