@@ -1,4 +1,4 @@
-import type { handleUnaryCall, Server } from '@grpc/grpc-js';
+import type { handleUnaryCall, Server, ServerUnaryCall } from '@grpc/grpc-js';
 import { LeafmintError } from '../../core/errors.js';
 import type { AdminServiceHandlers } from '../../core/generated/leafmint/v1/AdminService.js';
 import type { Key } from '../../core/generated/leafmint/v1/Key.js';
@@ -9,18 +9,21 @@ import { defectOf } from '../ids/segment/key-rules.js';
 import { storedStateOf } from '../ids/segment/key-state.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, unary } from './calls.js';
+import type { Replies } from './replies.js';
 
 const DEFAULT_PAGE_SIZE = 100;
 const MAX_PAGE_SIZE = 1_000;
+/** A key with its description takes about as much room in a reply as this many IDs. */
+const IDS_PER_KEY = 30;
 
-export function addAdminService(server: Server, service: Service): void {
+export function addAdminService(server: Server, service: Service, replies: Replies): void {
   const keys = (): KeyAdmin => service.allocators.segmentsOrFail().admin;
   const admin = <Request, Response>(
-    answer: (request: Request) => Promise<Response>,
+    answer: (request: Request, call: ServerUnaryCall<Request, Response>) => Promise<Response>,
   ): handleUnaryCall<Request, Response> =>
     unary(service, (request, call) => {
       service.access.checkAdmin(authorizationOf(call));
-      return answer(request);
+      return answer(request, call);
     });
 
   const handlers: AdminServiceHandlers = {
@@ -34,11 +37,12 @@ export function addAdminService(server: Server, service: Service): void {
 
     GetKey: admin(async ({ appkey }) => ({ key: messageOf(await keys().get(appkey)) })),
 
-    ListKeys: admin(async ({ pageSize, pageToken }) => {
+    ListKeys: admin(async ({ pageSize, pageToken }, call) => {
       if (pageSize < 0 || pageSize > MAX_PAGE_SIZE) {
         throw new LeafmintError('INVALID_ARGUMENT', `page_size must be from 0 to ${MAX_PAGE_SIZE} (got ${pageSize})`);
       }
       const limit = pageSize || DEFAULT_PAGE_SIZE;
+      replies.hold(call, limit * IDS_PER_KEY);
       const page = await keys().list(pageToken, limit);
       return { keys: page.map(messageOf), nextPageToken: page.length >= limit ? page.at(-1)?.name : '' };
     }),

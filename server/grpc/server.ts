@@ -36,7 +36,7 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
   const replies = new Replies(service.replies, gate);
   const streams = new IdStreams(service, replies);
   addIdService(server, service, streams, replies);
-  addAdminService(server, service);
+  addAdminService(server, service, replies);
   addReflection(server, service, replies);
   const updateHealth = addHealth(server, options.health);
   updateHealth();
