@@ -53,18 +53,14 @@ export function printFields(fields: Record<string, Value | undefined>): Promise<
 /** Aligned columns with no borders, so that each row is one line for grep and awk. */
 export async function printTable(rows: readonly (readonly Value[])[]): Promise<void> {
   if (rows.length === 0) return;
-  const { default: Table } = await import('cli-table3');
-  const table = new Table({ chars: NO_BORDERS, style: { border: [], 'padding-left': 0, 'padding-right': 0 } });
-  table.push(...rows.map((row) => row.map((value) => printable(String(value)))));
-  await print(`${table.toString().replace(/ +$/gm, '')}\n`);
+  const { default: widthOf } = await import('string-width');
+  const texts = rows.map((row) => row.map((value) => printable(String(value))));
+  const widths: number[] = [];
+  for (const row of texts)
+    for (const [at, text] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, widthOf(text));
+  const padded = (text: string, at: number): string => text + ' '.repeat((widths[at] ?? 0) - widthOf(text));
+  await print(`${texts.map((row) => row.map(padded).join('  ').trimEnd()).join('\n')}\n`);
 }
-
-const NO_BORDERS = {
-  ...{ top: '', 'top-left': '', 'top-mid': '', 'top-right': '' },
-  ...{ bottom: '', 'bottom-left': '', 'bottom-mid': '', 'bottom-right': '' },
-  ...{ mid: '', 'left-mid': '', 'mid-mid': '', 'right-mid': '' },
-  ...{ left: '', middle: '  ', right: '' },
-};
 
 /** The closing part of a command's help. */
 export function examples(...lines: string[]): string {
