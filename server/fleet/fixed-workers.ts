@@ -1,12 +1,11 @@
 import * as z from 'zod/mini';
 import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
-import { GeneratorClock } from '../ids/snowflake/generator-clock.js';
 import { FIXED_TERMS, STOPPED_REACH_MS } from '../ids/snowflake/terms.js';
 import { ReservationsLost } from '../ids/snowflake/worker-slots.js';
 import type { Fleet } from './fleet.js';
-import { parseRegister, type Registers, readFolder, readOne, rewrite } from './registers.js';
-import type { Store } from './store.js';
+import { parseRegister, type Register, type Registers, readFolder, readOne } from './registers.js';
+import { STORE_DEADLINE_MS, type Store } from './store.js';
 import type { SlotHome } from './workers.js';
 
 const FIXED_FOLDER = 'fixed';
@@ -42,7 +41,7 @@ export async function bind(fleet: Fleet, worker: FixedWorker): Promise<number> {
 
 /** The binding that stands in this worker's way, in words. It writes nothing. */
 export async function rivalOf(fleet: Fleet, { id, directory }: FixedWorker): Promise<string | undefined> {
-  const binding = await newestBinding(registersOf(fleet), id);
+  const binding = newestBinding(id, await copiesOf(registersOf(fleet), id));
   return binding && binding.directory !== directory ? takenMessage(id, binding) : undefined;
 }
 
@@ -65,11 +64,20 @@ export function fixedHome(fleet: Fleet, worker: FixedWorker): SlotHome {
   const { clock } = fleet;
   let bound: { notBeforeMs: number } | ReservationsLost | undefined;
   let recheckAtMs = 0;
+  // The fleet's clock is carried on between checks. To follow this host's far ahead would use the worker ID's future up.
+  let offsetMs = Number.NaN;
+  const readClock = async (): Promise<void> => {
+    const askedMs = clock.monotonicMs();
+    const storeMs = await fleet.now();
+    const answeredMs = clock.monotonicMs();
+    if (answeredMs - askedMs > STORE_DEADLINE_MS)
+      throw new LeafmintError('UNAVAILABLE', "the store's time came too late");
+    offsetMs = storeMs - answeredMs;
+  };
   const recheck = async (): Promise<void> => {
     recheckAtMs = Infinity;
     try {
-      // This host's clock is the only one at hand, and one start far ahead would use the worker ID's future up.
-      if (!bound) await new GeneratorClock(clock, () => {}).follow(() => fleet.now());
+      await readClock();
       bound = { notBeforeMs: await bind(fleet, worker) };
     } catch (error) {
       if (error instanceof ReservationsLost) bound = error;
@@ -87,38 +95,39 @@ export function fixedHome(fleet: Fleet, worker: FixedWorker): SlotHome {
   const range = { first: worker.id, last: worker.id };
   return {
     stores: () => [worker.store.registers],
-    now: () => worker.store.now(),
+    now: async () => Math.floor(clock.monotonicMs() + offsetMs),
     rules: async () => ({ range, notBeforeMs: await notBeforeMs(), terms: () => FIXED_TERMS }),
     confirm: notBeforeMs,
     forgot: async () => {}, // Nobody else has this worker ID, and this process's clock never goes back.
   };
 }
 
-/** Writes what `change` makes of the newest binding to each store in order. A binding that is as new stands. */
+/** Has each store in turn take what `change` makes of the newest binding, by compare-and-set against what was read. */
 async function agree<Next extends Binding | undefined>(
   stores: readonly Registers[],
   id: number,
   change: (bound: Binding | undefined) => Next,
-): Promise<Binding | Next> {
-  let agreed: Binding | Next = change(await newestBinding(stores, id));
-  for (const [at, store] of stores.entries()) {
-    const offer: Binding | Next = agreed;
-    if (!offer) break;
-    const value = await rewrite(store, nameOf(id), (value) => {
-      const revision = value === undefined ? 0 : parseBinding(id, value).revision;
-      // Of two rivals at one revision, the first store's choice stands in both.
-      const stands = revision > offer.revision || (revision === offer.revision && at === 0);
-      return stands && value !== undefined ? value : JSON.stringify(offer);
-    });
-    agreed = parseBinding(id, value);
+): Promise<Next> {
+  for (;;) {
+    const copies = await copiesOf(stores, id);
+    const next = change(newestBinding(id, copies));
+    const value = JSON.stringify(next);
+    let won = true;
+    for (const [at, store] of stores.entries()) {
+      won &&= copies[at]?.value === value || (await store.swap(nameOf(id), copies[at], value)) !== undefined;
+    }
+    if (won) return next;
   }
-  return agreed;
 }
 
-async function newestBinding(stores: readonly Registers[], id: number): Promise<Binding | undefined> {
-  const registers = await Promise.all(stores.map((store) => readOne(store, nameOf(id))));
-  const bindings = registers.flatMap((register) => (register ? parseBinding(id, register.value) : []));
-  return bindings.sort((a, b) => b.revision - a.revision)[0];
+/** Of two rivals at one revision, only the one that reached the last store can have been told that it won. */
+function newestBinding(id: number, copies: readonly (Register | undefined)[]): Binding | undefined {
+  const bindings = copies.flatMap((copy) => (copy ? parseRegister(nameOf(id), copy, bindingSchema) : []));
+  return bindings.sort((a, b) => a.revision - b.revision).at(-1);
+}
+
+function copiesOf(stores: readonly Registers[], id: number): Promise<(Register | undefined)[]> {
+  return Promise.all(stores.map((store) => readOne(store, nameOf(id))));
 }
 
 function bindingFor({ directory, store }: FixedWorker, revision: number, notBeforeMs: number): Binding {
@@ -134,4 +143,3 @@ function takenMessage(id: number, { place }: Binding): string {
 
 const registersOf = (fleet: Fleet): Registers[] => fleet.stores.map(({ registers }) => registers);
 const nameOf = (id: number): string => `${FIXED_FOLDER}/${id}`;
-const parseBinding = (id: number, value: string): Binding => parseRegister(nameOf(id), { value }, bindingSchema);
