@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
 import { type FleetRecord, recordSchema, refusal } from './record.js';
 import { parseRegister, type Register } from './registers.js';
@@ -43,8 +44,21 @@ export async function membershipOf(store: Store): Promise<Membership> {
     found.get(name),
   );
   const record = recordRegister?.value ? parseRegister(RECORD_REGISTER, recordRegister, recordSchema) : undefined;
-  const fence = fenceRegister && parseRegister(FENCE_REGISTER, fenceRegister, fenceSchema);
-  return { store, format, id: id?.value, record, recordRegister, fence: fence?.id === id?.value ? fence : undefined };
+  const fence = fenceOf(fenceRegister?.value, id?.value);
+  return { store, format, id: id?.value, record, recordRegister, fence };
+}
+
+/** The fence that a register's value puts on the store with this identity, if any. */
+export function fenceOf(value: string | undefined, id: string | undefined): Fence | undefined {
+  const fence = value ? parseRegister(FENCE_REGISTER, { value }, fenceSchema) : undefined;
+  return fence?.id === id ? fence : undefined;
+}
+
+export function beingMoved({ label }: Store, { successor }: Fence): LeafmintError {
+  return refusal(
+    `${label} is being moved to ${successor.place}. Run that \`leafmint move\` again to finish it; ` +
+      'or if a store was lost meanwhile, run `leafmint reseed` with the flags from before the move',
+  );
 }
 
 export function membershipsOf(stores: readonly Store[]): Promise<Membership[]> {

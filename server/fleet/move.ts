@@ -6,10 +6,13 @@ import { holdFormat1 } from './format-1.js';
 import { renew } from './founding.js';
 import { Marks } from './marks.js';
 import {
+  beingMoved,
   checkApart,
   checkHazards,
   checkMembers,
   FENCE_REGISTER,
+  type Fence,
+  fenceOf,
   isNamed,
   type Membership,
   membershipOf,
@@ -49,14 +52,13 @@ export async function planMove(stores: Stores, position: Position, store: Store)
   if (members.some(({ id }) => id !== undefined && id === target.id)) {
     throw refusal(`${store.label} is one of the fleet's stores, or a copy of one: give an empty store`);
   }
-  // A fence from a run that was cut short does not stand in the way.
+  // Only the move that set a fence may go on behind it: that one may have been recorded in a store that forgot.
+  const old = members[position];
+  if (old?.fence && old.fence.successor.id !== target.id) throw beingMoved(old.store, old.fence);
   checkMembers(
-    members.map((member, at) => (at >= position ? { ...member, fence: undefined } : member)),
+    members.map((member) => (member === old ? { ...member, fence: undefined } : member)),
     record,
   );
-  const successor = members[position]?.fence?.successor;
-  if (!stores[1] && successor && successor.id !== target.id)
-    throw refusal(`the fleet is being moved to ${successor.place}`);
   if (position === 0 && stores[0].counters && !store.counters) throw refusal(`${store.label} cannot hold counters`);
   await checkHazards(after);
   await checkApart(after);
@@ -71,22 +73,28 @@ export async function move(plan: MovePlan, clock: Clock, progress: Progress = ()
   const { record, position, members, target, after } = plan;
   const old = members[position];
   if (!plan.recorded) {
-    const resumed = old?.fence && old.fence.successor.id === target.id;
-    const successor = resumed ? { id: target.id as string, place: target.store.place } : await renew(target.store);
+    const successor = { id: old?.fence?.successor.id ?? (await renew(target.store)).id, place: target.store.place };
     if (old) {
-      await rewrite(old.store.registers, FENCE_REGISTER, () => JSON.stringify({ id: old.id, successor }));
+      await fence(old, successor);
       await sleep(clock, TRUST_MS);
       await copy(plan, old.store, clock, progress);
     }
     await fill(after, clock, progress);
-    const stores = Object.assign([...record.stores], { [position]: successor });
-    await commit(await membershipOf((members[1 - position] ?? target).store), record, stores, position);
+    await commit(plan, Object.assign([...record.stores], { [position]: successor }));
   }
   const copies = await membershipsOf(after);
   const newest = newestOf(copies.map((copy) => copy.record)) as FleetRecord;
   for (const copy of copies) if (copy.record !== newest) await writeRecord(copy, newest);
   // With no store to fence, servers went on reserving until the record named their witness.
   if (!old) await fill(after, clock, progress);
+}
+
+/** Of two moves of one store, the first to fence it goes on. */
+async function fence({ store, id }: Membership, successor: Fence['successor']): Promise<void> {
+  const ours = JSON.stringify({ id, successor });
+  const value = await rewrite(store.registers, FENCE_REGISTER, (value = '') => (fenceOf(value, id) ? value : ours));
+  const standing = fenceOf(value, id) as Fence;
+  if (standing.successor.id !== successor.id) throw beingMoved(store, standing);
 }
 
 async function copy(
@@ -106,17 +114,16 @@ async function copy(
   if (pairs) await copyBareMarks(pairs, new Marks(target.store.registers, clock));
 }
 
-/** The store that stays has the last word, so that of two moves only one is recorded. */
-async function commit(
-  keeper: Membership,
-  planned: FleetRecord,
-  stores: FleetRecord['stores'],
-  position: Position,
-): Promise<void> {
+/** The store that stays has the last word, so that of a move and a re-seed only one is recorded. */
+async function commit({ record: planned, position, after }: MovePlan, stores: FleetRecord['stores']): Promise<void> {
+  const members = await membershipsOf(after);
+  const keeper = (members[1 - position] ?? members[0]) as Membership;
   const record = newestOf([keeper.record, planned]) as FleetRecord;
-  const overtaken = record.generation !== planned.generation || (position === 1 && keeper.fence);
-  if (!overtaken && (await writeRecord(keeper, { ...record, generation: record.generation + 1, stores }))) return;
-  throw new LeafmintError('UNAVAILABLE', 'another move or re-seed changed the fleet meanwhile');
+  const next = { ...record, generation: planned.generation + 1, stores };
+  const undisturbed =
+    record.generation === planned.generation && members.every((member, at) => isNamed(member, next, at));
+  if (undisturbed && (await writeRecord(keeper, next))) return;
+  throw new LeafmintError('UNAVAILABLE', 'a store was wiped, moved or re-seeded meanwhile: run this again');
 }
 
 const UPGRADE_FIRST =

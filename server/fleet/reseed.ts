@@ -6,10 +6,11 @@ import { Fleet, TRUST_MS, writeRecord } from './fleet.js';
 import { readFormat1 } from './format-1.js';
 import { draftFor, found, renew } from './founding.js';
 import {
+  beingMoved,
   checkApart,
   checkHazards,
   checkOneFleet,
-  isNamed,
+  FENCE_REGISTER,
   type Membership,
   mayBeOnAnotherHost,
   membershipsOf,
@@ -97,13 +98,15 @@ async function replaceStores(
   clock: Clock,
   options: ReseedOptions,
 ): Promise<FleetRecord> {
-  const kept = members.map((member, position) => isNamed(member, record, position));
-  const survivor = members.find((member, position) => kept[position] && member.record);
-  if (!survivor) throw refusal(`the fleet ${record.id} has left these stores for ${placesOf(record)}: use those`);
+  const kept = members.map(({ id }, position) => id !== undefined && id === record.stores[position]?.id);
+  const survivors = members.filter((_, position) => kept[position]);
+  // A move records itself in the store that it has not fenced, so this goes there too, and only one of them counts.
+  const survivor = survivors.find(({ fence }) => !fence) ?? survivors[0];
+  if (!survivor) throw hasLeft(record);
   for (const position of record.stores.keys()) {
     if (position >= members.length && !options.allStopped)
       throw refusal('to take the witness away, stop every server and add --all-stopped');
-    if (!kept[position]) await checkGone(record, position, members[position], options);
+    await (kept[position] ? checkNotMoved : checkGone)(record, position, members[position], options);
   }
 
   const stores = members.map(({ store }) => store) as unknown as Stores;
@@ -114,15 +117,32 @@ async function replaceStores(
   }
   // A mixed fleet's slots and marks are copied by its upgrade.
   await fill(stores, clock, options.progress);
-  const changed = kept.includes(false) || members.length < record.stores.length;
+  const fenced = survivors.filter(({ fence }) => fence);
+  const changed = kept.includes(false) || fenced.length > 0 || members.length < record.stores.length;
   const next = {
     ...record,
     generation: record.generation + Number(changed),
     revision: record.revision + 1,
     stores: named,
   };
-  if (await writeRecord(survivor, next)) return next;
-  throw new LeafmintError('UNAVAILABLE', "the fleet's record was changed meanwhile: run this again");
+  if (!(await writeRecord(survivor, next)))
+    throw new LeafmintError('UNAVAILABLE', "the fleet's record was changed meanwhile: run this again");
+  for (const { store } of fenced) await rewrite(store.registers, FENCE_REGISTER, () => '');
+  return next;
+}
+
+/** A fenced store is taken back, which calls its move off, only if that move has not been recorded and never can be. */
+async function checkNotMoved(
+  record: FleetRecord,
+  position: number,
+  member: Membership | undefined,
+  options: ReseedOptions,
+): Promise<void> {
+  if (!member?.fence) return;
+  const { id, place } = member.fence.successor;
+  const successor = await lookFor(record, position, place, options);
+  // With no witness, the move is recorded in its target, where a re-seed cannot forestall it.
+  if (successor?.id === id && record.stores.length === 1) throw beingMoved(member.store, member.fence);
 }
 
 /** Refuses to replace a store that may still serve, since the other one would then be a copy with the fleet's identity. */
@@ -130,26 +150,40 @@ async function checkGone(
   record: FleetRecord,
   position: number,
   successor: Membership | undefined,
-  { lookAt, oldStoreGone }: ReseedOptions,
+  options: ReseedOptions,
 ): Promise<void> {
   const { id, place } = record.stores[position] as FleetRecord['stores'][number];
-  const unseen = (reason: string): undefined => {
-    if (oldStoreGone) return;
-    throw refusal(
-      `cannot tell if the fleet's ${ROLES[position]} still serves: ${reason}. If it is gone for good, add ` +
-        '--old-store-gone. If this is a copy of a fleet that goes on, add --new-fleet',
-    );
-  };
-  const old =
-    successor?.store.place === place
-      ? successor
-      : await lookAt(place, position).catch((error) => unseen(LeafmintError.from(error).message));
+  const old = successor?.store.place === place ? successor : await lookFor(record, position, place, options);
   if (old && old.record?.id !== record.id && mayBeOnAnotherHost(record, position))
-    unseen(`${place} may be on another host`);
-  if (old?.id !== id || old.fence || !successor) return;
+    checkStatedGone(position, `${place} may be on another host`, options);
+  if (old?.id !== id || !successor) return;
+  if (old.fence) throw beingMoved(old.store, old.fence);
   throw refusal(
     `the fleet's ${ROLES[position]} still serves, at ${place}. Correct the flags to name it; ` +
       'or if these stores are a copy, add --new-fleet; or to replace it, use `leafmint move`',
+  );
+}
+
+/** Reads a store that the flags do not name. If it has a later generation, `record` is from an old backup. */
+async function lookFor(
+  record: FleetRecord,
+  position: number,
+  place: string,
+  options: ReseedOptions,
+): Promise<Membership | undefined> {
+  const found = await options
+    .lookAt(place, position)
+    .catch((error) => checkStatedGone(position, LeafmintError.from(error).message, options));
+  if (found?.id && found.record?.id === record.id && found.record.generation > record.generation)
+    throw hasLeft(found.record);
+  return found;
+}
+
+function checkStatedGone(position: number, doubt: string, { oldStoreGone }: ReseedOptions): undefined {
+  if (oldStoreGone) return;
+  throw refusal(
+    `cannot tell if the fleet's ${ROLES[position]} still serves: ${doubt}. If it is gone for good, add ` +
+      '--old-store-gone. If this is a copy of a fleet that goes on, add --new-fleet',
   );
 }
 
@@ -187,6 +221,9 @@ function needsAllStopped(): LeafmintError {
   );
 }
 
-function placesOf({ stores }: FleetRecord): string {
-  return stores.map(({ place }) => place).join(' and ');
+function hasLeft({ id, stores }: FleetRecord): LeafmintError {
+  const places = stores.map(({ place }) => place).join(' and ');
+  return refusal(
+    `the fleet ${id} has left these stores for ${places}: use those, or if these are a copy, add --new-fleet`,
+  );
 }

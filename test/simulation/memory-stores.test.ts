@@ -1,13 +1,16 @@
+import { describe } from 'vitest';
 import { counterStoreContract } from '../contracts/counter-store.js';
-import { slotStoreContract } from '../contracts/slot-store.js';
-import { MemoryCounters, MemorySlots } from './memory-stores.js';
+import { registersContract } from '../contracts/registers.js';
+import { MemoryCounters, MemoryRegisters } from './memory-stores.js';
 
 counterStoreContract(async () => {
-  const store = new MemoryCounters();
-  return [store, store];
+  const counters = new MemoryCounters();
+  return [counters, counters];
 });
 
-slotStoreContract(async () => {
-  const store = new MemorySlots(Date.now);
-  return [store, store];
+describe.each(['value', 'version'] as const)('comparing by %s', (compares) => {
+  registersContract(async () => {
+    const registers = new MemoryRegisters(compares);
+    return [registers, registers];
+  });
 });
