@@ -31,12 +31,12 @@ export class Pool<Connection> {
 
   constructor(private readonly options: PoolOptions<Connection>) {}
 
-  /** Runs `work` once, never again, under one deadline that covers queueing and connecting too. */
-  async use<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+  /** Runs `work` once, never again, under one deadline from `startedMs` that covers queueing and connecting too. */
+  async use<T>(work: (connection: Connection) => Promise<T>, startedMs = performance.now()): Promise<T> {
     const { label, size, explain } = this.options;
-    const deadlineMs = performance.now() + STORE_DEADLINE_MS;
+    const deadlineMs = startedMs + STORE_DEADLINE_MS;
     if (this.#busy < size) this.#busy++;
-    else await this.#waitForConnection();
+    else await this.#waitForConnection(startedMs + MAX_WAIT_MS - performance.now());
 
     let link: Link<Connection> | undefined;
     try {
@@ -72,14 +72,17 @@ export class Pool<Connection> {
     if (this.#links.delete(link)) link.destroy();
   }
 
-  #waitForConnection(): Promise<void> {
+  #waitForConnection(waitMs: number): Promise<void> {
     const { label } = this.options;
     checkRoom(label, this.#waiting.size);
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        this.#waiting.delete(wake);
-        reject(new LeafmintError('UNAVAILABLE', `${label} did not answer in time: every connection is busy`));
-      }, MAX_WAIT_MS);
+      const timer = setTimeout(
+        () => {
+          this.#waiting.delete(wake);
+          reject(new LeafmintError('UNAVAILABLE', `${label} did not answer in time: every connection is busy`));
+        },
+        Math.max(1, Math.round(waitMs)),
+      );
       const wake = () => {
         clearTimeout(timer);
         this.#waiting.delete(wake);

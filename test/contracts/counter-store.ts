@@ -191,7 +191,7 @@ export function counterStoreContract(openTwo: () => Promise<[Counters, Counters]
 
     it('changes its token with every setting, and not with the counter', async () => {
       const tokens = [await other.changeToken()];
-      await store.create(newKey('order'));
+      await store.recreate([newKey('order')]);
       tokens.push(await other.changeToken());
       const changes = { max: 999n, step: 2, maxStep: 3, description: 'x', disabled: true, halted: true, floor: 4n };
       for (const [field, value] of Object.entries(changes)) {

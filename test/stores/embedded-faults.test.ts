@@ -1,12 +1,16 @@
-import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it, onTestFinished } from 'vitest';
 import { newKey } from '../contracts/counter-store.js';
 import { failure, opened, prepared } from '../contracts/store.js';
+import { run } from '../support/child.js';
 import { Daemon } from '../support/daemon.js';
 import { eventually } from '../support/eventually.js';
 import { fakeClock } from '../support/fake-clock.js';
+import { CLI_PATH, cleanEnv, runCli } from '../support/leafmint.js';
+import { freePort } from '../support/ports.js';
+import { ensureProgram } from '../support/programs.js';
 import { tempDir } from '../support/temp.js';
 
 const at = (directory: string) => ({ url: pathToFileURL(directory).href });
@@ -75,4 +79,49 @@ it('tells its file from a copy, and stops when its own file is removed', async (
   expect((await opened(at(copy))).inode?.()).not.toBe(inode?.());
   rmSync(directory, { recursive: true });
   await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /removed/));
+});
+
+/** The command that runs `script` as a container does: as process 1, with mounts of its own. */
+function contained(script: string, ...values: string[]): { command: string; args: string[] } {
+  const namespaces = ['--map-root-user', '--mount', '--pid', '--kill-child'];
+  return {
+    command: ensureProgram('unshare', 'util-linux'),
+    args: [...namespaces, 'sh', '-c', script, 'sh', ...values],
+  };
+}
+
+async function serveIn(directory: string): Promise<string[]> {
+  const listen = ['--listen', `127.0.0.1:${await freePort()}`, '--http', `127.0.0.1:${await freePort()}`];
+  return [process.execPath, CLI_PATH, 'serve', '--data-dir', directory, ...listen];
+}
+
+async function startContained(script: string, ...values: string[]): Promise<Daemon> {
+  const isReady = (output: string) => output.includes('listening');
+  const daemon = new Daemon({ ...contained(script, ...values), env: cleanEnv(), isReady });
+  onTestFinished(() => daemon.kill());
+  return daemon.start();
+}
+
+it('tells a second container on its volume why it cannot have it', async () => {
+  const directory = tempDir();
+  await startContained('exec "$@"', ...(await serveIn(directory)));
+  const { command, args } = contained('exec "$@"', ...(await serveIn(directory)));
+  const { code, stderr } = await run(command, args, { env: cleanEnv() });
+  expect(code).toBeGreaterThan(0);
+  expect(stderr).toContain('in use by another container');
+  expect(stderr).not.toContain('TypeError');
+});
+
+it('says in the log, which stays JSON, that its disk is full, and goes on when there is room', async () => {
+  const directory = tempDir();
+  const onSmallDisk = 'mount -t tmpfs -o size=4m tmpfs "$1" && shift && exec "$@"';
+  const serve = await serveIn(directory);
+  const server = await startContained(onSmallDisk, directory, ...serve);
+  const create = (name: string) => runCli(['keys', 'create', name, '--addr', serve[6]]);
+  const filler = `/proc/${server.pid}/root${directory}/filler`;
+  expect(() => writeFileSync(filler, Buffer.alloc(2 ** 22))).toThrow(/ENOSPC/);
+  await eventually(() => /disk of .* is full/.test(server.output));
+  expect(linesOf(server).filter((line) => !line.startsWith('{'))).toEqual([]);
+  rmSync(filler);
+  expect(await create('order')).toMatchObject({ code: 0 });
 });

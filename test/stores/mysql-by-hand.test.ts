@@ -97,22 +97,6 @@ it('will not create a key again after its counter was deleted, and keeps its sec
   expect(await counters.read(['order'])).toMatchObject([{ kind, assigned: 50n }]);
 });
 
-it('changes its token with each edit made in SQL', async () => {
-  const { counters, query } = await openOn();
-  const tokens = [await counters.changeToken()];
-  for (const edit of [
-    `INSERT INTO sequence VALUES ('a', 100, 0), ('b', 100, 0)`,
-    'UPDATE sequence SET max_index = 200',
-    `INSERT INTO leafmint_settings (appkey) VALUES ('a'), ('b')`,
-    'UPDATE leafmint_settings SET disabled = 1',
-    `DELETE FROM sequence WHERE appkey = 'a'`,
-  ]) {
-    await query(edit);
-    tokens.push(await counters.changeToken());
-  }
-  expect(new Set(tokens).size).toBe(tokens.length);
-});
-
 it.each([
   [`${table('VARCHAR(64)')} ENGINE = MyISAM`, /sequence.*MyISAM/],
   [table('VARCHAR(64)', 'DOUBLE'), /sequence.max_index.*double/],

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
+import { createConnection } from 'mysql2/promise';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { targetOf } from '../../server/stores/mysql/connection.js';
 import { newKey } from '../contracts/counter-store.js';
+import { rowLocksContract } from '../contracts/row-locks.js';
 import { failure, prepared } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
@@ -117,7 +119,7 @@ it('names what is wrong with a URL, and never shows the password', async () => {
   for (const [wrong, expected] of [
     [url.replace('@', 'x@'), failure('FAILED_PRECONDITION', /Access denied/)],
     [`${url}_absent`, failure('FAILED_PRECONDITION', /_absent/)],
-    [`${url}?sslmode=require`, failure('INVALID_ARGUMENT', /"sslmode"/)],
+    [`${url}?sslmdoe=require`, failure('INVALID_ARGUMENT', /"sslmdoe"/)],
     [url.replace(':pw', ':1/pw'), failure('INVALID_ARGUMENT', /percent-encoded/)],
   ] as const) {
     const error = await prepared({ url: wrong }).catch((error) => error);
@@ -137,6 +139,44 @@ it('speaks TLS only to a server whose certificate is trusted and names its host'
   const other = await startMariadb({ args: tlsArgs(otherName) });
   onTestFinished(() => other.kill());
   await expect(prepared({ ...(await other.createDatabase()), tlsCa: otherName.pem })).rejects.toMatchObject(refusal);
+});
+
+it('takes a URL from a cloud console or from Java, and never drops the TLS that it asks for', async () => {
+  const { name, query } = await server.createDatabase();
+  await query(`CREATE USER tls@'127.0.0.1' IDENTIFIED BY 'a@b' REQUIRE SSL; GRANT ALL ON ${name}.* TO tls@'127.0.0.1'`);
+  const place = `127.0.0.1:${server.port}/${name}`;
+  await prepared({ url: `mysql://tls:a%40b@${place}?ssl-mode=REQUIRED` });
+  await prepared({ url: `mysql://tls:a%40b@${place}?ssl-mode=VERIFY_IDENTITY&ssl-ca=${certificate.certFile}` });
+  const java = 'user=tls&password=a@b&useSSL=true&verifyServerCertificate=false&serverTimezone=Asia/Shanghai';
+  await prepared({ url: `jdbc:mysql://${place}?${java}` });
+  await expect(prepared({ url: `mysql://tls:a%40b@${place}` })).rejects.toThrow(/Access denied/);
+
+  const plain = await startMariadb({ args: [MYSQLD ? '--tls-version=' : '--skip-ssl'] });
+  onTestFinished(() => plain.kill());
+  const url = `${(await plain.createDatabase()).url}?sslMode=PREFERRED`;
+  await expect(prepared({ url })).rejects.toMatchObject(failure('FAILED_PRECONDITION', /secure/));
+});
+
+it.each([
+  [3032, 'The server is currently in offline mode'],
+  [2003, "Can't connect to remote MySQL server"],
+  [2013, 'Lost connection to MySQL server during query'],
+  [9001, 'Max connect timeout reached while reaching hostgroup 0'],
+])('takes the error %i of a failover for one that passes', async (errno, text) => {
+  const { counters, database } = await orderBehindProxy();
+  await database.query(
+    `CREATE TRIGGER failing BEFORE UPDATE ON sequence FOR EACH ROW
+    SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = ${errno}, MESSAGE_TEXT = ?`,
+    [text],
+  );
+  await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('UNAVAILABLE', text));
+});
+
+rowLocksContract(async () => {
+  const { url } = await server.createDatabase();
+  const connection = await createConnection(url);
+  onTestFinished(() => connection.destroy());
+  return { url, inOneSession: (sql) => connection.query(sql) };
 });
 
 it('trusts a public key sent without TLS only on loopback, or when the URL says so', () => {

@@ -5,7 +5,7 @@ import { failure, opened } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { freePort } from '../support/ports.js';
-import { startRedis } from '../support/redis.js';
+import { startRedis, startSentinel } from '../support/redis.js';
 import { selfSigned } from '../support/self-signed.js';
 
 async function redisWith(...args: string[]) {
@@ -42,7 +42,7 @@ it('reports a primary with replicas, and refuses a replica or a cluster', async 
   const cluster = await redisWith('--cluster-enabled', 'yes', '--cluster-port', String(await freePort()));
   await eventually(async () => String(await primary.command('INFO')).includes('connected_slaves:1'));
   expect(await hazardsOf(primary)).toMatchObject([{ strikesIn: 'failover' }]);
-  await expect(hazardsOf(replica)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /is a replica/));
+  await expect(hazardsOf(replica)).rejects.toMatchObject(failure('UNAVAILABLE', /is a replica/));
   await expect(hazardsOf(cluster)).rejects.toMatchObject(failure('FAILED_PRECONDITION', /cluster-enabled/));
 });
 
@@ -53,6 +53,55 @@ it('stops claiming when memory runs out, until that is mended', async () => {
   await expect(counters.claim('order', 1)).rejects.toMatchObject(failure('UNAVAILABLE', /OOM/));
   await server.command('CONFIG', 'SET', 'maxmemory', '0');
   expect(await counters.claim('order', 1)).toBe(1n);
+});
+
+it('takes a demotion for a failover, which passes', async () => {
+  const { server, counters } = await orderBehindProxy();
+  await server.command('REPLICAOF', '127.0.0.1', await freePort());
+  for (const call of [() => counters.claim('order', 1), () => counters.changeToken()]) {
+    await expect(call()).rejects.toMatchObject(failure('UNAVAILABLE', /replica/));
+  }
+  await server.command('REPLICAOF', 'NO', 'ONE');
+  expect(await counters.claim('order', 1)).toBe(1n);
+});
+
+it('tells a user that lacks a right all that it needs, and needs no more', async () => {
+  const server = await redisWith();
+  await server.command('ACL', 'SETUSER', 'ids', 'on', '>pw', '~*', '+@all', '-info');
+  const address = { url: `redis://ids:pw@127.0.0.1:${server.port}/1` };
+  const refusal = await hazardsOf(address).catch((error) => error);
+  expect(refusal).toMatchObject(failure('FAILED_PRECONDITION', /'info'.*its user needs/));
+
+  await server.command('ACL', 'SETUSER', 'ids', 'reset', 'on', '>pw', ...refusal.message.split('needs ')[1].split(' '));
+  const { counters, registers, now, hazards } = await opened(address);
+  await Promise.all([now(), counters.changeToken(), counters.create(newKey('order'))]);
+  await registers.swap('servers/a', undefined, '');
+  expect(await registers.list('servers', '')).toEqual({ names: ['a'] });
+  expect([await hazards(), await counters.claim('order', 1)]).toEqual([[], 1n]);
+});
+
+it('finds the primary through sentinels, passes over one that is down, and follows a failover', async () => {
+  const primary = await redisWith('--repl-diskless-sync-delay', '0');
+  const replica = await redisWith('--replicaof', '127.0.0.1', String(primary.port));
+  await eventually(async () => String(await primary.command('INFO')).includes('state=online'));
+  const sentinel = await startSentinel(primary, 'open-sesame');
+  onTestFinished(() => sentinel.kill());
+  const hosts = `redis+sentinel://127.0.0.1:${await freePort()},127.0.0.1:${sentinel.port}`;
+  const { counters, hazards } = await opened({ url: `${hosts}/ids/2?sentinelPassword=open-sesame` });
+  await counters.create(newKey('order'));
+  expect(await counters.claim('order', 10)).toBe(1n);
+  for (const [rest, expected] of [
+    ['ids/2', failure('FAILED_PRECONDITION', /sentinelPassword/)],
+    ['other?sentinelPassword=open-sesame', failure('UNAVAILABLE', /no sentinel names a primary/)],
+  ] as const) {
+    await expect(hazardsOf({ url: `${hosts}/${rest}` })).rejects.toMatchObject(expected);
+  }
+
+  const claimed = "redis.call('SELECT', 2) return redis.call('HGET', 'leafmint:key:order', 'assigned_index')";
+  await eventually(async () => (await replica.command('EVAL', claimed, 0)) === '10');
+  await primary.kill();
+  expect(await eventually(() => counters.claim('order', 10), { timeoutMs: 90_000 })).toBe(11n);
+  expect(await hazards()).toMatchObject([{ strikesIn: 'failover' }]);
 });
 
 it('never restarts a vanished key', async () => {

@@ -1,14 +1,24 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Findings } from '../../server/doctor/findings.js';
 import { readFolder, readOne } from '../../server/fleet/registers.js';
 import { parseAddress } from '../../server/stores/zookeeper/address.js';
+import { Connector } from '../../server/stores/zookeeper/connector.js';
+import { zookeeper as kind } from '../../server/stores/zookeeper/kind.js';
+import { whyNotLoaded } from '../../server/stores/zookeeper/native.js';
 import { Nodes } from '../../server/stores/zookeeper/nodes.js';
 import { heldBy } from '../contracts/registers.js';
 import { failure, opened, prepared, storeContract } from '../contracts/store.js';
 import { eventually } from '../support/eventually.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { freePort } from '../support/ports.js';
-import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
+import { startZooKeeper, ZooKeeperServer } from '../support/zookeeper.js';
+
+vi.mock('node:dns/promises', async (original) => {
+  const { lookup } = await original();
+  const ensemble = [{ address: '127.0.0.2' }, { address: '127.0.0.1' }];
+  return { lookup: async (host, options) => (host === 'ensemble.test' ? ensemble : lookup(host, options)) };
+});
 
 let zookeeper: ZooKeeperServer;
 let roots = 0;
@@ -24,6 +34,13 @@ function nodesAt({ url }: { url: string }, auth?: string): Nodes {
   const nodes = new Nodes(parseAddress(url), auth);
   onTestFinished(() => nodes.close());
   return nodes;
+}
+
+/** What the doctor finds that is not well. */
+async function complaintsAbout(address: { url: string; auth?: string }): Promise<string> {
+  const findings = new Findings();
+  await kind.check(findings, address, 'witness', false);
+  return findings.all.flatMap(({ level, message }) => (level === 'ok' ? [] : `${level}: ${message}`)).join('\n');
 }
 
 storeContract(async () => newRoot(), { counters: false });
@@ -69,6 +86,27 @@ describe('the tree', () => {
     expect(await readOne(successor.registers, 'keys/order')).toMatchObject({ value: '7' });
   });
 
+  test('may have a root that an administrator made under a read-only node, as the doctor knows', async () => {
+    const { connectString } = zookeeper;
+    const [made, unmade] = ['made', 'unmade'].map((name) => ({ url: `zookeeper://${connectString}/locked/${name}` }));
+    await prepared(made);
+    const administrator = new Connector(parseAddress(connectString), undefined);
+    onTestFinished(() => administrator.close());
+    for (const [path, perms] of [
+      ['/locked/made', 15],
+      ['/locked', 1],
+    ] as const) {
+      const acl = [{ perms, scheme: 'world', auth: 'anyone' }];
+      expect(await new Promise((done) => administrator.send((zk) => zk.a_set_acl(path, -1, acl, done)))).toBe(0);
+    }
+    for (const auth of [undefined, 'ids:secret']) {
+      expect(await complaintsAbout({ ...made, auth })).not.toContain('fail');
+      expect(await (await prepared({ ...made, auth })).now()).toBeGreaterThan(0);
+      expect(await complaintsAbout({ ...unmade, auth })).toBe('fail: this user may not write in /locked');
+      await expect(prepared({ ...unmade, auth })).rejects.toThrow(/denies access/);
+    }
+  });
+
   test('is closed to others by digest auth, even where it was open before', async () => {
     const root = newRoot();
     await (await prepared(root)).registers.swap('keys/old', undefined, '1');
@@ -92,6 +130,27 @@ describe('the connection', () => {
   test('passes over servers that are down', async () => {
     const hosts = `127.0.0.1:${await freePort()}, localhost:${zookeeper.port} ,127.0.0.1:${await freePort()}`;
     expect(await (await prepared(newRoot(hosts))).now()).toBeGreaterThan(0);
+  });
+
+  test('tries each address of a name, and passes over a member that has no quorum', async () => {
+    const peers = await Promise.all(
+      [1, 2, 3].map(async (id) => `server.${id}=127.0.0.1:${await freePort()}:${await freePort()}`),
+    );
+    const outcast = await new ZooKeeperServer(zookeeper.port, [...peers, 'clientPortAddress=127.0.0.2']).start();
+    onTestFinished(() => outcast.kill());
+    await eventually(() => expect(prepared(newRoot(`127.0.0.2:${outcast.port}`))).rejects.toThrow(/no quorum/));
+    const root = newRoot(`ensemble.test:${zookeeper.port}`);
+    for (let start = 0; start < 10; start++) await prepared(root);
+    expect(await complaintsAbout(root)).toContain('warn: no answer from 127.0.0.2');
+  });
+
+  test.each([
+    ["Cannot find module 'zookeeper'", '22.1.0', /not installed.*optional/],
+    ["Cannot find module 'zookeeper'", '26.0.0', /does not build on Node 26/],
+    ['No native build was found for platform=linux', '24.1.0', /another Node than 24.1.0.*npm rebuild zookeeper/],
+    ['libstdc++.so.6: cannot open shared object file', '22.1.0', /libstdc/],
+  ])('names the cure when its package fails with %j on Node %s', (message, node, cure) => {
+    expect(whyNotLoaded(new Error(message), node)).toMatch(cure);
   });
 
   test('fails a call whose reply is lost, never sends it twice, and recovers', async () => {

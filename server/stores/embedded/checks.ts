@@ -1,8 +1,7 @@
-import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { accessSync, constants, statfsSync, statSync } from 'node:fs';
 import { type Findings, fail, ok, type Verdict, warn } from '../../doctor/findings.js';
 import type { StoreAddress } from '../kind.js';
-import { directoryOf } from './directory.js';
+import { directoryOf, diskIsFull, nearestExisting } from './directory.js';
 
 /** By the numbers that Linux gives them. */
 const UNFIT_FILE_SYSTEMS = new Map([
@@ -16,8 +15,7 @@ export function checkEmbedded(findings: Findings, { url }: StoreAddress): Promis
 }
 
 function checkDirectory(directory: string): Verdict {
-  let nearest = directory;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
+  const nearest = nearestExisting(directory);
   const remedy = 'give a directory on a lasting local disk, which this user can write';
   if (!statSync(nearest).isDirectory()) return fail(`${nearest} is not a directory`, remedy);
   try {
@@ -25,8 +23,7 @@ function checkDirectory(directory: string): Verdict {
   } catch {
     return fail(`this user cannot write in ${nearest}`, remedy);
   }
-  const { type, bavail } = statfsSync(nearest);
-  if (bavail === 0) return fail(`the disk of ${directory} is full`, 'free some space');
-  const unfit = UNFIT_FILE_SYSTEMS.get(type);
+  if (diskIsFull(nearest)) return fail(`the disk of ${directory} is full`, 'free some space');
+  const unfit = UNFIT_FILE_SYSTEMS.get(statfsSync(nearest).type);
   return unfit ? warn(`${directory} is ${unfit}`, remedy) : ok(`${directory} can be written`);
 }

@@ -4,6 +4,7 @@ import { type Database, type Key, open, type RootDatabase } from 'lmdb';
 import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import { checkRoom, withDeadline } from '../limits.js';
+import { diskIsFull } from './directory.js';
 
 interface OpenFile {
   readonly root: RootDatabase;
@@ -18,6 +19,7 @@ const TABLES = ['keys', 'revisions', 'facts', 'slots'] as const;
 export class Environment {
   #file: OpenFile | undefined;
   #closed = false;
+  #shutOut: LeafmintError | undefined;
   #pendingWrites = 0;
 
   constructor(
@@ -81,7 +83,9 @@ export class Environment {
   #open(create = false): OpenFile {
     if (this.#closed) throw new LeafmintError('UNAVAILABLE', `${this.label} is closed`);
     if (this.#file) return this.#file;
+    if (this.#shutOut) throw this.#shutOut;
     if (!create && !this.exists) throw new LeafmintError('FAILED_PRECONDITION', `${this.label} does not exist`);
+    if (!this.exists) this.#checkSpace();
     try {
       // Private, since it holds scramble secrets.
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
@@ -90,18 +94,44 @@ export class Environment {
       const durable = { overlappingSync: false, eventTurnBatching: false };
       const options = { ...durable, path: this.path, noSubdir: true, permissionsMode: 0o600 };
       const root = open(options);
+      this.#checkReadable(root);
       const tables = new Map(TABLES.map((name) => [name, root.openDB({ name, encoding: 'json' })]));
       this.#file = { root, tables, inode: inodeOf(this.path), lockInode: inodeOf(`${this.path}-lock`) };
       return this.#file;
     } catch (error) {
-      throw driverError(this.label, error, 'lasting');
+      throw this.#shutOut ?? driverError(this.label, error, 'lasting');
     }
+  }
+
+  /** LMDB knows a reader by its process ID. When that is taken, the library gives up after 10 s, with a TypeError. */
+  #checkReadable(root: RootDatabase): void {
+    try {
+      root.doesExist(TABLES[0]);
+    } catch (error) {
+      if (!(error instanceof TypeError)) throw error;
+      this.#shutOut = new LeafmintError(
+        'FAILED_PRECONDITION',
+        `${this.label} is in use by another container, which it cannot be shared with: ` +
+          'stop that one, or give both a shared store such as --mysql',
+      );
+      try {
+        // The library has set a timer for this, in which its failure would end the process.
+        root.resetReadTxn();
+      } catch {}
+      throw this.#shutOut;
+    }
+  }
+
+  /** LMDB prints a write that fails straight to stderr, into the middle of the log. So none is tried on a full disk. */
+  #checkSpace(): void {
+    if (diskIsFull(this.path)) throw new LeafmintError('UNAVAILABLE', `the disk of ${this.label} is full`);
   }
 
   async #commit<T>(change: () => T): Promise<T> {
     this.#pendingWrites++;
     try {
       this.checkInPlace();
+      this.#checkSpace();
       const result = await this.#open().root.transaction(change);
       this.checkInPlace();
       return result;

@@ -1,6 +1,7 @@
 import { escape as literal } from 'mysql2';
 import { type Findings, fail, ok, orOk, type Verdict, warn } from '../../doctor/findings.js';
 import type { Role, StoreAddress } from '../kind.js';
+import { judgeTls } from '../url-tls.js';
 import { targetOf } from './connection.js';
 import { Database, errnoOf, type Row } from './database.js';
 import { type Engines, readEngines, readSchema } from './schema.js';
@@ -22,7 +23,7 @@ export async function checkMysql(
     let engines: Engines = new Map();
     const reached = await findings.check('mysql', RECONNECT, async () => {
       engines = await readEngines(database);
-      return ok(`${database.label} answers, ${targetOf(address).tls ? 'over' : 'without'} TLS`);
+      return judgeTls(database.label, targetOf(address).tls);
     });
     if (!reached) return false;
     const passed = [
@@ -103,8 +104,8 @@ async function checkRights(database: Database, engines: Engines, role: Role): Pr
 }
 
 async function checkReplicas(database: Database): Promise<Verdict[]> {
-  const [state] = await database.query('SELECT @@log_bin + 0 AS logs');
-  if (!Number(state?.logs)) return [];
+  const { log_bin } = await database.use((session) => session.variables('log_bin'));
+  if (log_bin !== 'ON') return [];
   const replicas =
     (await unlessDenied(database, 'SHOW REPLICAS')) ?? (await unlessDenied(database, 'SHOW SLAVE HOSTS'));
   if (replicas?.length === 0) return [];

@@ -2,64 +2,56 @@ import { connect } from 'node:net';
 import { createConnection } from 'mysql2';
 import type { Connection, RowDataPacket } from 'mysql2/promise';
 import { LeafmintError } from '../../../core/errors.js';
-import { quote } from '../../../core/requests.js';
 import type { StoreAddress } from '../kind.js';
 import type { Link } from '../pool.js';
+import { LOCK_WAIT_MS } from '../sql/row-locks.js';
 import { parseStoreUrl, type StoreUrl } from '../store-url.js';
+import { SWITCH } from '../url-parameters.js';
+import { type Tls, tlsOf } from '../url-tls.js';
 
 export interface Target extends StoreUrl {
   readonly label: string;
-  readonly tls: { readonly ca: string | undefined } | undefined;
+  readonly tls: Tls | undefined;
   /** Without TLS, MySQL 8 wants the password under a key that it sends, and that anyone on the path could swap. */
   readonly allowPublicKeyRetrieval: boolean;
 }
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
-// Nothing is left to the server's defaults. Lock waits end before our deadline, so abandoned statements do not pile up.
-const SET_UP = `SET NAMES utf8mb4, autocommit = 1, completion_type = 'NO_CHAIN',
-  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', sql_safe_updates = 0, sql_select_limit = 18446744073709551615,
-  innodb_lock_wait_timeout = 2, lock_wait_timeout = 2`;
-
-const CHECK = `SELECT @@autocommit = 1 AND @@sql_mode LIKE '%STRICT_ALL_TABLES%' AS obeyed,
-  @@log_bin = 1 AND @@binlog_format = 'STATEMENT' AS logsStatements`;
+// Nothing is left to the server's defaults. ProxySQL shares a connection only while it knows every setting made on it.
+const SET_UP = [
+  'SET NAMES utf8mb4',
+  'SET autocommit = 1',
+  `SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', sql_safe_updates = 0,
+    sql_select_limit = 18446744073709551615, innodb_lock_wait_timeout = ${LOCK_WAIT_MS / 1_000},
+    lock_wait_timeout = ${LOCK_WAIT_MS / 1_000}`,
+];
 
 export function targetOf({ url, tlsCa }: StoreAddress): Target {
   const parsed = parseStoreUrl(url, {
     product: 'MySQL',
-    schemes: ['mysql', 'mariadb'],
+    scheme: /^(mysql2?|mariadb)(\+(pymysql|mysqldb|aiomysql|asyncmy|(mysql|mariadb)connector))?$/,
     defaultPort: 3306,
     path: /^[^/]+$/,
     example: 'mysql://user:password@host:3306/database',
   });
-  const switches = switchesOf(parsed.parameters);
-  const ssl = switches.get('ssl');
-  if (ssl === false && tlsCa !== undefined) {
-    throw new LeafmintError('INVALID_ARGUMENT', 'the MySQL URL says ssl=false, yet a certificate authority is given');
-  }
-  return {
-    ...parsed,
-    label: `MySQL at ${parsed.place}`,
-    tls: ssl || tlsCa !== undefined ? { ca: tlsCa } : undefined,
-    allowPublicKeyRetrieval: switches.get('allowpublickeyretrieval') ?? LOOPBACK.test(parsed.host),
-  };
+  const { parameters, place, servers } = parsed;
+  const tls = tlsOf(parameters, tlsCa);
+  const allowPublicKeyRetrieval =
+    parameters.choose('allowpublickeyretrieval', SWITCH) ?? LOOPBACK.test(servers[0].host);
+  parameters.finish();
+  return { ...parsed, label: `MySQL at ${place}`, tls, allowPublicKeyRetrieval };
 }
 
-/** The URL's parameters, by their names in lower case. */
-function switchesOf(parameters: URLSearchParams): Map<string, boolean> {
-  const switches = new Map<string, boolean>();
-  for (const [name, value] of parameters) {
-    if (!/^(ssl|allowPublicKeyRetrieval)=(true|false)$/i.test(`${name}=${value}`) || switches.has(name.toLowerCase())) {
-      const only = 'a MySQL URL takes only ssl and allowPublicKeyRetrieval, each once, as true or false';
-      throw new LeafmintError('INVALID_ARGUMENT', `${only}; check ${quote(name)}`);
-    }
-    switches.set(name.toLowerCase(), value.toLowerCase() === 'true');
-  }
-  return switches;
+/** Those of the variables that the server has. `SELECT @@name` would fail for one that it lacks, as TiDB does. */
+export async function readVariables(connection: Connection, ...names: string[]): Promise<Record<string, string>> {
+  const [rows] = await connection.query<RowDataPacket[]>('SHOW VARIABLES WHERE variable_name IN (?)', [names]);
+  return Object.fromEntries(rows.map((row) => Object.values(row)));
 }
 
 export function openConnection(target: Target, onLost: () => void): Link<Connection> {
-  const { host, port, user, password, path: database, tls } = target;
+  const { user, password, path: database, tls } = target;
+  const [{ host, port }] = target.servers;
   // The socket is ours because the driver only ever half-closes its own, which a frozen server ignores.
   const socket = connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000 });
   // The driver names no host to TLS when given an IP address. Node then takes this one, or else "localhost".
@@ -71,7 +63,7 @@ export function openConnection(target: Target, onLost: () => void): Link<Connect
     user,
     password,
     database,
-    ssl: tls && { ...tls, rejectUnauthorized: true, verifyIdentity: true },
+    ssl: tls && { ca: tls.ca, rejectUnauthorized: tls.verify !== 'nothing', verifyIdentity: tls.verify === 'host' },
     allowPublicKeyRetrieval: target.allowPublicKeyRetrieval,
     supportBigNumbers: true,
     bigNumberStrings: true,
@@ -91,13 +83,13 @@ export function openConnection(target: Target, onLost: () => void): Link<Connect
 }
 
 async function setUp(connection: Connection, label: string): Promise<Connection> {
-  await connection.query(SET_UP);
-  const [[state]] = await connection.query<RowDataPacket[]>(CHECK);
-  if (!Number(state?.obeyed)) {
+  for (const statement of SET_UP) await connection.query(statement);
+  const state = await readVariables(connection, 'autocommit', 'sql_mode', 'log_bin', 'binlog_format');
+  if (state.autocommit !== 'ON' || !state.sql_mode?.includes('STRICT_ALL_TABLES')) {
     throw new LeafmintError('FAILED_PRECONDITION', `${label} does not keep autocommit and sql_mode as they are set`);
   }
   // A replica would run a claim's own test of read_only, and so skip the claim.
-  if (Number(state?.logsStatements)) {
+  if (state.log_bin === 'ON' && state.binlog_format === 'STATEMENT') {
     throw new LeafmintError('FAILED_PRECONDITION', `${label} has binlog_format=STATEMENT: set it to ROW or MIXED`);
   }
   return connection;

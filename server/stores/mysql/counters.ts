@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
 import { MAX_ID } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
 import { fromFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
 import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
+import { byName, CHANGE_TOKEN, counterLost, detailsOf, keyDoesNotFit, partsOfKey, SETTINGS } from '../sql/key-parts.js';
 import { type Database, DUPLICATE, errnoOf, type Session } from './database.js';
-import { assignments, detailsName, detailsOf, insertsOf, JOIN_DETAILS, partsOfKey, SETTINGS } from './key-rows.js';
+import { assignments, detailsName, insertsOf, JOIN_DETAILS } from './key-rows.js';
+import { SCHEMA_FILE } from './schema.js';
 import { SequenceTable } from './sequence-table.js';
 
 const NUMBER_DOES_NOT_FIT = 1264;
@@ -13,10 +16,12 @@ const TEXT_TOO_LONG = 1406;
 const LETTERS_DO_NOT_FIT = new Set([1300, 1366, 1977, 3854, 3988]);
 
 // Sums, so that edits made by hand count too. Under XOR, one edit made to two rows would cancel out.
-const CHANGE_TOKEN = `SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, max_index, assigned_index IS NULL))), 0))
+const DIGEST = `SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, max_index, assigned_index IS NULL))), 0))
     AS digest FROM \`sequence\`
   UNION ALL SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, ${SETTINGS.join()}))), 0))
     FROM leafmint_settings`;
+
+type Work<T> = (session: Session, table: SequenceTable) => Promise<T>;
 
 /** Counters in `sequence`, and their settings beside it. */
 export class MysqlCounters implements Counters {
@@ -31,6 +36,7 @@ export class MysqlCounters implements Counters {
   async claim(name: string, count: number): Promise<bigint | undefined> {
     const size = BigInt(count);
     const last = await this.#updateCounter(
+      name,
       (table) => `UPDATE \`sequence\` SET assigned_index = LAST_INSERT_ID(assigned_index + ${size})
        WHERE ${table.onlyRowNamed(name)} AND assigned_index >= 0
          AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${MAX_ID}) - ${size}`,
@@ -43,6 +49,7 @@ export class MysqlCounters implements Counters {
 
   async raise(name: string, to: bigint): Promise<void> {
     await this.#updateCounter(
+      name,
       (table) => `UPDATE \`sequence\` SET assigned_index = ${to} WHERE ${table.named(name)} AND assigned_index < ${to}`,
     );
   }
@@ -75,7 +82,7 @@ export class MysqlCounters implements Counters {
 
   async recreate(keys: readonly KeyRecord[]): Promise<void> {
     if (keys.length === 0) return;
-    const sorted = keys.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    const sorted = keys.toSorted(byName);
     await this.#use((session, table) =>
       session.transaction(async () => {
         // The settings' rows are locked first, so that two who race here take turns even if `sequence` has no key.
@@ -85,15 +92,14 @@ export class MysqlCounters implements Counters {
         const names = new Set(present.map(({ name }) => String(name)));
         const missing = sorted.filter(({ name }) => !names.has(name));
         if (missing.length > 0) await session.query(insertsOf(missing)[2]);
+        await renewToken(session);
       }),
     );
   }
 
   update({ name, revision }: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean> {
     const { counter, settings, details } = partsOfKey(toFields(changes));
-    const upsert = (table: string, key: string, changed: string): string =>
-      `INSERT INTO ${table} SET ${key}, ${changed} ON DUPLICATE KEY UPDATE ${changed}`;
-    return this.#use(async (session, table) => {
+    return this.#useRow(name, async (session, table) => {
       const write = async (): Promise<boolean> => {
         // The counter's row stands as the lock of all that belongs to the key.
         if ((await session.query(`SELECT 1 FROM \`sequence\` WHERE ${table.named(name)} FOR UPDATE`)).length === 0)
@@ -108,6 +114,7 @@ export class MysqlCounters implements Counters {
         }
         if (assignments(counter))
           await session.query(`UPDATE \`sequence\` SET ${assignments(counter)} WHERE ${table.named(name)}`);
+        await renewToken(session);
         return true;
       };
       return session.transaction(write).catch((error) => {
@@ -119,13 +126,14 @@ export class MysqlCounters implements Counters {
   changeToken(): Promise<string> {
     return this.#use(async (session) => {
       await session.checkWritable();
-      return (await session.query(CHANGE_TOKEN)).map((row) => row.digest).join(' ');
+      const [row] = await session.query('SELECT value FROM leafmint_facts WHERE name = ?', [CHANGE_TOKEN]);
+      return [row?.value, ...(await session.query(DIGEST)).map(({ digest }) => digest)].join(' ');
     });
   }
 
   /** The statement's LAST_INSERT_ID, if it changed exactly one row. */
-  #updateCounter(statement: (table: SequenceTable) => string): Promise<bigint | undefined> {
-    return this.#use(async (session, table) => {
+  #updateCounter(name: string, statement: (table: SequenceTable) => string): Promise<bigint | undefined> {
+    return this.#useRow(name, async (session, table) => {
       try {
         const { affectedRows, insertId } = await session.update(statement(table));
         return affectedRows === 1 ? BigInt(insertId) : undefined;
@@ -137,12 +145,23 @@ export class MysqlCounters implements Counters {
     });
   }
 
+  #use<T>(work: Work<T>): Promise<T> {
+    return this.#withTable((table) => this.database.use((session) => work(session, table)));
+  }
+
+  #useRow<T>(name: string, work: Work<T>): Promise<T> {
+    return this.#withTable((table) =>
+      this.database.useRow(`key ${quote(name)}`, `\`sequence\` WHERE ${table.named(name)}`, (session) =>
+        work(session, table),
+      ),
+    );
+  }
+
   /** The table is inspected again after any failure, since it may have been made anew. */
-  async #use<T>(work: (session: Session, table: SequenceTable) => Promise<T>): Promise<T> {
+  async #withTable<T>(work: (table: SequenceTable) => Promise<T>): Promise<T> {
     try {
       this.#inspected ??= SequenceTable.inspect(this.database);
-      const table = await this.#inspected;
-      return await this.database.use((session) => work(session, table));
+      return await work(await this.#inspected);
     } catch (error) {
       this.#inspected = undefined;
       throw error;
@@ -160,10 +179,20 @@ export class MysqlCounters implements Counters {
       ),
     );
     return rows.map((row) => {
-      const key = fromFields(String(row.name), { ...detailsOf(row.details), ...row });
+      const key = fromFields(String(row.name), Object.assign(detailsOf(row.details), row));
       return Number(row.copies) === 1 ? key : { ...key, defect: `it has ${row.copies} rows in the sequence table` };
     });
   }
+}
+
+function upsert(table: string, key: string, changed: string): string {
+  return `INSERT INTO ${table} SET ${key}, ${changed} ON DUPLICATE KEY UPDATE ${changed}`;
+}
+
+async function renewToken(session: Session): Promise<void> {
+  await session.query(
+    upsert('leafmint_facts', assignments({ name: CHANGE_TOKEN }), assignments({ value: randomUUID() })),
+  );
 }
 
 /** Why a key that does not exist met a duplicate. */
@@ -172,13 +201,7 @@ async function explainClash(session: Session, name: string): Promise<LeafmintErr
     'SELECT 1 FROM leafmint_settings WHERE appkey = ? UNION SELECT 1 FROM leafmint_facts WHERE name = ?',
     [name, detailsName(name)],
   );
-  if (leftovers.length > 0) {
-    return new LeafmintError(
-      'FAILED_PRECONDITION',
-      `key ${quote(name)} has settings but no row in sequence, so it may have issued IDs: ` +
-        'insert its sequence row again, with an assigned_index above all of them',
-    );
-  }
+  if (leftovers.length > 0) return counterLost(name);
   return new LeafmintError(
     'INVALID_ARGUMENT',
     `the sequence table cannot tell ${quote(name)} from a key that it has: choose another name, or give appkey the collation utf8mb4_bin`,
@@ -189,9 +212,5 @@ function explainMisfit(name: string, error: unknown): unknown {
   const errno = errnoOf(error);
   if (errno !== NUMBER_DOES_NOT_FIT && errno !== TEXT_TOO_LONG && !LETTERS_DO_NOT_FIT.has(errno)) return error;
   const column = /(\w+)\W* at row \d+$/.exec((error as Error).message)?.[1] ?? 'appkey';
-  const remedy = errno === NUMBER_DOES_NOT_FIT ? 'give a smaller number' : 'give a shorter or plainer text';
-  return new LeafmintError(
-    'INVALID_ARGUMENT',
-    `key ${quote(name)} does not fit MySQL's column ${column}: ${remedy}, or widen the column as in sql/schema.sql`,
-  );
+  return keyDoesNotFit(name, `MySQL's column ${column}`, errno === NUMBER_DOES_NOT_FIT, SCHEMA_FILE);
 }

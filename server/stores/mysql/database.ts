@@ -3,12 +3,15 @@ import { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
 import type { StoreAddress } from '../kind.js';
 import { Pool } from '../pool.js';
-import { openConnection, targetOf } from './connection.js';
-
-const POOL_SIZE = 8;
+import { RowLocks, SQL_POOL_SIZE } from '../sql/row-locks.js';
+import { openConnection, readVariables, targetOf } from './connection.js';
 
 export const DUPLICATE = 1062;
 const NO_SUCH_TABLE = 1146;
+const LOCK_NOT_GRANTED = new Set([1205, 3572]);
+
+// Whatever the server's completion_type is.
+const AND_NO_MORE = 'AND NO CHAIN NO RELEASE';
 
 // Bits of the status that comes with every reply.
 const IN_TRANSACTION = 1;
@@ -19,9 +22,12 @@ const PASSING_ERRORS = new Set([
   ...[1021, 1037, 1038, 1041, 1114, 1135], // out of disk, memory or threads
   ...[1040, 1203, 1226], // too many connections
   ...[1043, 1047, 1053, 1152, 1158, 1159, 1160, 1161, 1184, 1317, 1927, 1969, 3024, 4031], // starting, stopping, cut off
-  ...[1180, 1205, 1213, 1412, 3100, 3101], // lost a lock or a commit
+  ...[1180, 1205, 1213, 1412, 3100, 3101, 3572], // lost a lock or a commit
   ...[1036, 1223, 1290, 1792, 1836, 1874], // read-only
+  ...[3032, 3796, 3797, 3798], // offline_mode, and a group that is changing its primary
 ]);
+/** A router passes on the errors of its own connections, from 2000 up. ProxySQL and TiDB number theirs from 9000. */
+const PASSED_ON = /^[29]0\d\d$/;
 
 /** An SQL condition. The server lets a SUPER user write despite read_only, so our writes test it themselves. */
 const WRITABLE = `(CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@innodb_read_only) IN ('0', 'OFF'))`;
@@ -74,11 +80,15 @@ export class Session {
     await this.checkWritable();
     await this.query('START TRANSACTION');
     const result = await work().catch(async (error) => {
-      await this.query('ROLLBACK').catch(() => {});
+      await this.query(`ROLLBACK ${AND_NO_MORE}`).catch(() => {});
       throw error;
     });
-    await this.commit('COMMIT');
+    await this.commit(`COMMIT ${AND_NO_MORE}`);
     return result;
+  }
+
+  variables(...names: string[]): Promise<Record<string, string>> {
+    return readVariables(this.connection, ...names);
   }
 
   async checkWritable(): Promise<void> {
@@ -92,6 +102,7 @@ export class Database {
   readonly label: string;
   readonly place: string;
   readonly #pool: Pool<Connection>;
+  readonly #rowLocks: RowLocks<Connection>;
 
   constructor(address: StoreAddress) {
     const target = targetOf(address);
@@ -99,14 +110,24 @@ export class Database {
     this.place = `mysql://${target.place}`;
     this.#pool = new Pool({
       label: target.label,
-      size: POOL_SIZE,
+      size: SQL_POOL_SIZE,
       connect: (onLost) => openConnection(target, onLost),
       explain: (error) => explain(target.label, error),
     });
+    this.#rowLocks = new RowLocks(this.#pool, target.label, (error) => LOCK_NOT_GRANTED.has(errnoOf(error)));
   }
 
   use<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.#pool.use((connection) => work(new Session(connection, this.label)));
+  }
+
+  /** For work that locks one row. `row` names it for people, and `source` in SQL: `TABLE WHERE CONDITION`. */
+  useRow<T>(row: string, source: string, work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#rowLocks.write(row, async (connection, mayWait) => {
+      // An UPDATE has no NOWAIT of its own.
+      if (!mayWait) await connection.query(`SELECT 1 FROM ${source} FOR UPDATE NOWAIT`);
+      return work(new Session(connection, this.label));
+    });
   }
 
   query(sql: string, values?: unknown[]): Promise<Row[]> {
@@ -140,5 +161,5 @@ function isLasting(error: unknown): boolean {
   const { code } = error as { code?: string };
   if (code === 'HANDSHAKE_NO_SSL_SUPPORT' || code === 'AUTH_SWITCH_PLUGIN_ERROR') return true;
   // The system's own errors, such as a refused connection, have negative numbers.
-  return errnoOf(error) > 0 && !PASSING_ERRORS.has(errnoOf(error));
+  return errnoOf(error) > 0 && !PASSING_ERRORS.has(errnoOf(error)) && !PASSED_ON.test(String(errnoOf(error)));
 }

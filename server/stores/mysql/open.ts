@@ -1,15 +1,15 @@
 import type { Hazard, Store } from '../../fleet/store.js';
 import type { Role, StoreAddress } from '../kind.js';
+import { SqlRegisters } from '../sql/registers.js';
 import { MysqlCounters } from './counters.js';
 import { Database } from './database.js';
+import { factsTable } from './facts-table.js';
 import { Format1Slots } from './format-1-slots.js';
-import { MysqlRegisters } from './registers.js';
 import { applySchema } from './schema.js';
 
 // UTC_TIMESTAMP, since a local time is ambiguous for an hour each autumn.
 const NOW = `SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000 AS ms`;
 const SERVER = `SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir, @@server_id) AS id`;
-const DURABILITY = 'SELECT @@innodb_flush_log_at_trx_commit AS flush, @@sync_binlog AS sync, @@log_bin + 0 AS logs';
 
 /** A MySQL or MariaDB database. */
 export function openMysql(address: StoreAddress, role: Role): Store {
@@ -18,7 +18,7 @@ export function openMysql(address: StoreAddress, role: Role): Store {
     label: database.label,
     place: database.place,
     local: false,
-    registers: new MysqlRegisters(database),
+    registers: new SqlRegisters(factsTable(database)),
     counters: role === 'first' ? new MysqlCounters(database) : undefined,
     format1Slots: new Format1Slots(database),
     prepare: () => applySchema(database, role),
@@ -30,8 +30,10 @@ export function openMysql(address: StoreAddress, role: Role): Store {
 }
 
 async function findHazards(database: Database): Promise<Hazard[]> {
-  const [state] = await database.query(DURABILITY);
-  const settings = { innodb_flush_log_at_trx_commit: state?.flush, sync_binlog: Number(state?.logs) ? state?.sync : 1 };
+  const { log_bin, sync_binlog, ...ofInnodb } = await database.use((session) =>
+    session.variables('innodb_flush_log_at_trx_commit', 'log_bin', 'sync_binlog'),
+  );
+  const settings = log_bin === 'ON' ? { ...ofInnodb, sync_binlog } : ofInnodb;
   return Object.entries(settings)
     .filter(([, value]) => Number(value) !== 1)
     .map(([name, value]) => ({ problem: `${name} is ${value}`, remedy: `set ${name} = 1`, strikesIn: 'crash' }));

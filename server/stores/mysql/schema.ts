@@ -1,10 +1,10 @@
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { LeafmintError } from '../../../core/errors.js';
 import type { Role } from '../kind.js';
+import { explainMissingTable, readSchemaFile } from '../sql/schema-file.js';
 import type { Database } from './database.js';
 import { SequenceTable } from './sequence-table.js';
+
+export const SCHEMA_FILE = 'sql/schema.sql';
 
 /** The storage engine of each table that this user can see. A view has none. */
 export type Engines = ReadonlyMap<string, string | null>;
@@ -16,14 +16,8 @@ export async function readEngines(database: Database): Promise<Engines> {
   return new Map(rows.map((row) => [row.name, row.engine]));
 }
 
-/** The CREATE statement in sql/schema.sql of each table that the role needs, by the table's name. */
-export async function readSchema(role: Role): Promise<Map<string, string>> {
-  // The package's root is at a different depth from the sources and from dist/.
-  const root = dirname(createRequire(import.meta.url).resolve('leafmint/package.json'));
-  const text = await readFile(join(root, 'sql', 'schema.sql'), 'utf8');
-  const statements = text.matchAll(/^CREATE TABLE IF NOT EXISTS `(\w+)`[^;]+/gm);
-  const needed = [...statements].filter(([, table]) => role === 'first' || table === 'leafmint_facts');
-  return new Map(needed.map(([statement, table]) => [String(table), statement]));
+export function readSchema(role: Role): Promise<Map<string, string>> {
+  return readSchemaFile(SCHEMA_FILE, role);
 }
 
 /** Creates only what is missing, since even CREATE TABLE IF NOT EXISTS needs the right to create. */
@@ -50,8 +44,6 @@ async function createTable(database: Database, table: string, statement: string)
       await session.commit(statement);
     });
   } catch (error) {
-    if (!(error instanceof LeafmintError) || error.retryable) throw error;
-    const remedy = 'apply sql/schema.sql, and grant SELECT, INSERT and UPDATE on its tables';
-    throw new LeafmintError(error.code, `${error.message}; the table ${table} is missing or hidden: ${remedy}`);
+    throw explainMissingTable(error, table, SCHEMA_FILE);
   }
 }

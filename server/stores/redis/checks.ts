@@ -1,15 +1,15 @@
-import { type Findings, ok } from '../../doctor/findings.js';
+import type { Findings } from '../../doctor/findings.js';
 import type { StoreAddress } from '../kind.js';
-import { redisConnections } from './connections.js';
-import { checkRole } from './durability.js';
+import { judgeTls } from '../url-tls.js';
+import { poolOf } from './connections.js';
 import { REGISTERS } from './registers.js';
-
-const REMEDY = 'check the URL, the password and the network, and that this user may run EVAL on leafmint:*';
+import { targetOf } from './target.js';
 
 export function checkRedis(findings: Findings, address: StoreAddress): Promise<boolean> {
-  const { label, pool } = redisConnections(address, checkRole);
-  return findings.check('redis', REMEDY, async () => {
+  const target = targetOf(address);
+  const pool = poolOf(target);
+  return findings.check('redis', "check the URL, the password, the network and the user's rights", async () => {
     await pool.use((redis) => redis.eval('return 1', 1, REGISTERS)).finally(() => pool.close());
-    return ok(`${label} answers, and runs scripts`);
+    return judgeTls(target.label, target.tls);
   });
 }

@@ -1,57 +1,48 @@
-import { isIP } from 'node:net';
 import { Redis, ReplyError } from 'ioredis';
-import { LeafmintError } from '../../../core/errors.js';
+import type { LeafmintError } from '../../../core/errors.js';
 import { driverError } from '../driver-error.js';
-import type { StoreAddress } from '../kind.js';
 import { type Link, Pool } from '../pool.js';
-import { parseStoreUrl, type StoreUrl } from '../store-url.js';
+import { checkRole } from './durability.js';
+import type { Target } from './target.js';
 
 // Redis syncs once for all the writes that arrive together, so more connections mean more claims for each sync.
 const POOL_SIZE = 16;
 
-const PASSING_REPLY = /^(LOADING|BUSY|OOM|MISCONF|READONLY|NOREPLICAS|MASTERDOWN|TRYAGAIN|ERR max number of clients)/;
+/** As an ACL rule. */
+const NEEDED_RIGHTS = '~leafmint:* +@read +@write +eval +select +time +info +config|get';
 
-export interface RedisConnections {
-  readonly label: string;
-  readonly place: string;
-  readonly pool: Pool<Redis>;
-}
+// Before Redis 7, the word stands in the middle of a script's error.
+const PASSING_REPLY =
+  /(^|-)(LOADING|BUSY|OOM|MISCONF|READONLY|NOREPLICAS|MASTERDOWN|TRYAGAIN|UNBLOCKED|ERR max number of clients)/;
 
-/** Connections made on demand. Each must pass `check` before its first use. */
-export function redisConnections(
-  { url: text, tlsCa }: StoreAddress,
-  check: (redis: Redis, label: string) => Promise<void> = async () => {},
-): RedisConnections {
-  const url = parseStoreUrl(text, {
-    product: 'Redis',
-    schemes: ['redis', 'rediss'],
-    defaultPort: 6379,
-    path: /^\d*$/,
-    example: 'redis://user:password@host:6379/0',
-  });
-  if (url.parameters.size > 0) throw new LeafmintError('INVALID_ARGUMENT', 'a Redis URL takes no parameters');
-  const label = `Redis at ${url.place}`;
-  const isLasting = (error: unknown) => error instanceof ReplyError && !PASSING_REPLY.test((error as Error).message);
-  const pool = new Pool<Redis>({
-    label,
+/** Connections made on demand, each to a server that is a primary at the time. */
+export function poolOf(target: Target): Pool<Redis> {
+  return new Pool<Redis>({
+    label: target.label,
     size: POOL_SIZE,
-    connect: (onLost) => connect(url, tlsCa, (redis) => check(redis, label), onLost),
-    explain: (error) => driverError(label, error, isLasting(error) ? 'lasting' : 'passing'),
+    connect: (onLost) => connect(target, onLost),
+    explain: (error) => explain(target.label, error as Error),
   });
-  return { label, place: `${url.scheme}://${url.place}`, pool };
 }
 
-function connect(
-  { scheme, host, port, user, password, path }: StoreUrl,
-  ca: string | undefined,
-  check: (redis: Redis) => Promise<void>,
-  onLost: () => void,
-): Link<Redis> {
+function explain(label: string, error: Error): LeafmintError {
+  const { message = '' } = error;
+  const lasting = (reason: string): LeafmintError => driverError(label, new Error(reason), 'lasting');
+  if (/^NOPERM|unknown command/.test(message)) {
+    return lasting(`${message.replace(/, with args.*/s, '')}; its user needs ${NEEDED_RIGHTS}`);
+  }
+  if (/^All sentinels/.test(message)) {
+    if (/NOAUTH|WRONGPASS/.test(message)) return lasting('the sentinels refuse us: give ?sentinelPassword= in the URL');
+    const reason = message.replace(/^All sentinels are unreachable\.?/, 'no sentinel names a primary of that name.');
+    return driverError(label, new Error(reason), 'passing');
+  }
+  return driverError(label, error, error instanceof ReplyError && !PASSING_REPLY.test(message) ? 'lasting' : 'passing');
+}
+
+function connect({ label, user, password, database, route }: Target, onLost: () => void): Link<Redis> {
   // A client lives for one connection: it never reconnects, so it never resends or skips the check.
   const redis = new Redis({
-    host,
-    port,
-    tls: scheme === 'rediss' || ca !== undefined ? { ca, servername: isIP(host) ? undefined : host } : undefined,
+    ...route,
     protocol: 2,
     lazyConnect: true,
     retryStrategy: null,
@@ -69,8 +60,8 @@ function connect(
     // Done here because the client itself carries on, in database 0, when SELECT fails.
     if (user) await redis.auth(user, password);
     else if (password) await redis.auth(password);
-    if (Number(path) !== 0) await redis.select(path);
-    await check(redis);
+    if (database !== 0) await redis.select(database);
+    await checkRole(redis, label);
     return redis;
   }
   return { ready: setUp(), destroy: () => redis.disconnect() };

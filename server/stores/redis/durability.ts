@@ -11,9 +11,9 @@ const SETTINGS = [
 ];
 
 /** Everything about this server that could make it forget or evict a write that it acknowledged. */
-export async function findHazards(redis: Redis): Promise<Hazard[]> {
+export async function findHazards(redis: Redis, bySentinel: boolean): Promise<Hazard[]> {
   const [replicas, ofSettings] = await Promise.all([infoOf(redis, 'connected_slaves'), settingHazards(redis)]);
-  if (!(Number(replicas) > 0)) return ofSettings;
+  if (!(bySentinel || Number(replicas) > 0)) return ofSettings;
   const problem = 'it has replicas, which may lack its latest writes when promoted';
   return [{ problem, remedy: 'detach them', strikesIn: 'failover' }, ...ofSettings];
 }
@@ -24,7 +24,11 @@ export async function checkRole(redis: Redis, label: string): Promise<void> {
   const refuse = (reason: string): LeafmintError =>
     new LeafmintError('FAILED_PRECONDITION', `cannot use ${label}, since ${reason}`);
   if (fieldOf(info, 'cluster_enabled') === '1') throw refuse('cluster-enabled is yes: use a Redis outside a cluster');
-  if (fieldOf(info, 'role') !== 'master') throw refuse('it is a replica (replicaof): connect to the primary');
+  if (fieldOf(info, 'redis_mode') === 'sentinel')
+    throw refuse('it is a sentinel: start the URL with redis+sentinel://');
+  // In a failover the address soon leads to the new primary.
+  if (fieldOf(info, 'role') !== 'master')
+    throw new LeafmintError('UNAVAILABLE', `${label} is a replica, not the primary`);
 }
 
 export async function infoOf(redis: Redis, name: string): Promise<string | undefined> {

@@ -1,13 +1,16 @@
 import type { Store } from '../../fleet/store.js';
 import type { Role, StoreAddress } from '../kind.js';
-import { redisConnections } from './connections.js';
+import { poolOf } from './connections.js';
 import { RedisCounters } from './counters.js';
 import { checkRole, findHazards, infoOf } from './durability.js';
 import { RedisRegisters } from './registers.js';
+import { targetOf } from './target.js';
 
 /** One database of a Redis server. */
 export function openRedis(address: StoreAddress, role: Role): Store {
-  const { label, place, pool } = redisConnections(address, checkRole);
+  const target = targetOf(address);
+  const { label, place, bySentinel } = target;
+  const pool = poolOf(target);
   return {
     label,
     place,
@@ -20,7 +23,7 @@ export function openRedis(address: StoreAddress, role: Role): Store {
       return Number(seconds) * 1_000 + Math.floor(Number(microseconds) / 1_000);
     },
     serverId: async () => `redis ${await pool.use((redis) => infoOf(redis, 'run_id'))}`,
-    hazards: () => pool.use(findHazards),
+    hazards: () => pool.use((redis) => findHazards(redis, bySentinel)),
     close: async () => pool.close(),
   };
 }

@@ -1,9 +1,12 @@
+import { isIPv4 } from 'node:net';
 import type { LeafmintError } from '../../../core/errors.js';
-import { addressOf } from '../../../core/host-port.js';
+import { addressOf, type HostPort } from '../../../core/host-port.js';
 import { type Findings, fail, ok, orOk, someOf, type Verdict, warn } from '../../doctor/findings.js';
 import { partsOf } from '../../fleet/registers.js';
 import type { StoreAddress } from '../kind.js';
 import { parseAddress, type ZooKeeperAddress } from './address.js';
+import { membersAt } from './members.js';
+import { Permission } from './native.js';
 import { Nodes } from './nodes.js';
 import { MAX_LISTED_CHILDREN } from './registers.js';
 
@@ -13,6 +16,8 @@ const CALLS_AT_ONCE = 500;
 export async function checkZooKeeper(findings: Findings, { url, auth }: StoreAddress): Promise<boolean> {
   const address = parseAddress(url);
   if (!(await checkMembers(findings, address))) return false;
+  const mayWrite = () => withNodes(address, auth, (nodes) => checkRoot(nodes, auth));
+  if (!(await findings.check('zookeeper root', RECONNECT, mayWrite))) return false;
   return findings.check('zookeeper access', RECONNECT, async () =>
     auth
       ? withNodes(address, auth, checkAcls)
@@ -22,18 +27,39 @@ export async function checkZooKeeper(findings: Findings, { url, auth }: StoreAdd
 
 function checkMembers(findings: Findings, address: ZooKeeperAddress): Promise<boolean> {
   return findings.check('zookeeper', RECONNECT, async () => {
-    const reach = (server: ZooKeeperAddress['servers'][number]): Promise<string[]> =>
-      withNodes({ ...address, servers: [server] }, undefined, (nodes) =>
+    const answers = (member: HostPort): Promise<boolean> =>
+      withNodes({ ...address, servers: [member] }, undefined, (nodes) =>
         nodes.sync().then(
-          () => [],
-          () => [addressOf(server)],
+          () => true,
+          () => false,
         ),
       );
-    const silent = (await Promise.all(address.servers.map(reach))).flat();
-    const { length } = address.servers;
+    const silentAt = async (server: HostPort): Promise<(string | undefined)[]> => {
+      const members = await membersAt(server).catch(() => []);
+      // A name with an IPv4 and an IPv6 address, such as localhost, stands for one member.
+      const ofOneFamily = members.filter(({ host }) => isIPv4(host));
+      const tried = ofOneFamily.length > 1 ? ofOneFamily : [server];
+      return Promise.all(tried.map(async (member) => ((await answers(member)) ? undefined : addressOf(member))));
+    };
+    const outcomes = (await Promise.all(address.servers.map(silentAt))).flat();
+    const silent = outcomes.filter((outcome) => outcome !== undefined);
+    const { length } = outcomes;
     if (silent.length === 0) return ok(`${length} of ${length} members answer`);
     return (silent.length === length ? fail : warn)(`no answer from ${someOf(silent)}`, `start it, or ${RECONNECT}`);
   });
+}
+
+async function checkRoot(nodes: Nodes, auth: string | undefined): Promise<Verdict> {
+  const { root } = nodes.address;
+  const { path, acl } = await nodes.nearestAcl();
+  const needed = Permission.CREATE | (path === root ? Permission.READ | Permission.WRITE : 0);
+  const ours = acl.filter((entry) => entry.scheme !== 'digest' || entry.auth.split(':')[0] === auth?.split(':')[0]);
+  if ((ours.reduce((all, { perms }) => all | perms, 0) & needed) === needed)
+    return ok(`this user may write in ${path}`);
+  return fail(
+    `this user may not write in ${path}`,
+    `have an administrator make ${root}, with the permissions cdrwa for it`,
+  );
 }
 
 /** Tries to read each node with no credentials. */

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { connect, isIPv6 } from 'node:net';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LeafmintError } from '../../../core/errors.js';
+import { addressOf, type HostPort } from '../../../core/host-port.js';
 import type { ZooKeeperAddress } from './address.js';
+import { checkServing, membersAt } from './members.js';
 import { CONNECTED, loadNative, type NativeClient } from './native.js';
 
 const SESSION_TIMEOUT_MS = 6_000;
@@ -19,7 +20,8 @@ export class Connector {
   private readonly Native = loadNative();
   private client: NativeClient | undefined;
   private connecting: Promise<NativeClient> | undefined;
-  private nextServer = Math.floor(Math.random() * 1_000);
+  /** Each connection starts with another member, which spreads servers over the ensemble. */
+  private nextTurn = Math.floor(Math.random() * 1_000);
   private closed = false;
 
   constructor(
@@ -49,29 +51,31 @@ export class Connector {
   private async connectToAny(): Promise<NativeClient> {
     const { servers, label } = this.address;
     let reason = 'the connection is closed';
-    for (let tried = 0; tried < servers.length && !this.closed; tried++) {
-      try {
-        const client = await this.connectTo(servers[this.nextServer++ % servers.length] as (typeof servers)[number]);
+    const note = ({ code, name, message }: NodeJS.ErrnoException): undefined => {
+      reason = name === 'AbortError' ? 'no answer' : (code ?? message);
+    };
+    const turn = this.nextTurn++;
+    for (const server of rotated(servers, turn)) {
+      for (const member of rotated((await membersAt(server).catch(note)) ?? [], turn)) {
+        const client = this.closed ? undefined : await this.connectTo(member).catch(note);
+        if (!client) continue;
         if (this.client) discard(this.client);
         this.client = client;
         this.sessions++;
         if (this.closed) this.close();
         return client;
-      } catch (error) {
-        const { code, name, message } = error as NodeJS.ErrnoException;
-        reason = name === 'AbortError' ? 'no answer' : (code ?? message);
       }
     }
     throw new LeafmintError('UNAVAILABLE', `cannot reach ZooKeeper at ${label}: ${reason}`);
   }
 
-  private async connectTo(server: { host: string; port: number }): Promise<NativeClient> {
+  private async connectTo(member: HostPort): Promise<NativeClient> {
     const signal = AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS);
-    const host = await reach(server, signal);
+    await checkServing(member, signal);
     const client = new this.Native();
     client.once('connecting', () => discard(client));
     try {
-      client.init({ connect: `${host}:${server.port}`, timeout: SESSION_TIMEOUT_MS, debug_level: SILENT });
+      client.init({ connect: addressOf(member), timeout: SESSION_TIMEOUT_MS, debug_level: SILENT });
       await once(client, 'connect', { signal });
     } catch (error) {
       discard(client);
@@ -86,16 +90,9 @@ export class Connector {
   }
 }
 
-/** Finds an address that accepts connections. The native client would block on DNS, and say nothing of a refusal. */
-async function reach(server: { host: string; port: number }, signal: AbortSignal): Promise<string> {
-  const socket = connect(server);
-  try {
-    await once(socket, 'connect', { signal });
-    const address = socket.remoteAddress ?? server.host;
-    return isIPv6(address) ? `[${address}]` : address;
-  } finally {
-    socket.destroy();
-  }
+function rotated<Item>(items: readonly Item[], turn: number): Item[] {
+  const first = turn % items.length;
+  return [...items.slice(first), ...items.slice(0, first)];
 }
 
 /**

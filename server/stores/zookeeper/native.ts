@@ -38,18 +38,32 @@ export interface NativeClient extends EventEmitter {
 
 export const CONNECTED = 3;
 export const ANY_VERSION = -1;
-export const ALL_PERMISSIONS = 31;
+export const Permission = { READ: 1, WRITE: 2, CREATE: 4, ALL: 31 } as const;
 export const Flag = { PERSISTENT: 0, EPHEMERAL: 1, SEQUENTIAL: 2 } as const;
 export const Code = { OK: 0, NO_NODE: -101, NO_AUTH: -102, BAD_VERSION: -103, NODE_EXISTS: -110 } as const;
+
+/** The latest major version of Node on which the package builds. */
+const LAST_NODE = 24;
 
 export function loadNative(): new () => NativeClient {
   try {
     return createRequire(import.meta.url)('zookeeper');
   } catch (cause) {
-    throw new LeafmintError(
-      'FAILED_PRECONDITION',
-      '--zookeeper needs the `zookeeper` package, which did not build: install make, g++ and python3, then install again',
-      { cause },
-    );
+    const message = `ZooKeeper needs the \`zookeeper\` package, which ${whyNotLoaded(cause as Error, process.versions.node)}`;
+    throw new LeafmintError('FAILED_PRECONDITION', message, { cause });
   }
+}
+
+/** npm leaves out an optional package that does not build, and says nothing. */
+export function whyNotLoaded({ message }: Error, nodeVersion: string): string {
+  const rebuild = "run `npm rebuild zookeeper` in Leafmint's directory, which needs make, g++ and python3";
+  const missing = message.startsWith("Cannot find module 'zookeeper'");
+  const unbuilt = /No native build was found|NODE_MODULE_VERSION/.test(message);
+  if ((missing || unbuilt) && Number.parseInt(nodeVersion, 10) > LAST_NODE) {
+    return `does not build on Node ${nodeVersion}: install and run Leafmint with Node ${LAST_NODE}, or take another --witness`;
+  }
+  if (missing)
+    return 'is not installed: install make, g++ and python3, then Leafmint again with its optional dependencies';
+  if (unbuilt) return `was built for another Node than ${nodeVersion}, or npm skipped its install script: ${rebuild}`;
+  return `does not load (${message.trim().split('\n')[0]}): ${rebuild}`;
 }

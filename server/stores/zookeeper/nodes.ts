@@ -1,8 +1,18 @@
+import { posix } from 'node:path';
 import { LeafmintError } from '../../../core/errors.js';
 import { STORE_DEADLINE_MS } from '../../fleet/store.js';
 import type { ZooKeeperAddress } from './address.js';
 import { Connector } from './connector.js';
-import { ALL_PERMISSIONS, ANY_VERSION, type Callback, Code, Flag, type NativeClient, type Stat } from './native.js';
+import {
+  type Acl,
+  ANY_VERSION,
+  type Callback,
+  Code,
+  Flag,
+  type NativeClient,
+  Permission,
+  type Stat,
+} from './native.js';
 
 export interface StoredNode {
   text: string;
@@ -14,7 +24,7 @@ export interface StoredNode {
 const VERSIONS = 2 ** 32;
 
 /** Whoever has authenticated as this session has, and nobody else. */
-const OURS_ALONE = [{ perms: ALL_PERMISSIONS, scheme: 'auth', auth: '' }];
+const OURS_ALONE = [{ perms: Permission.ALL, scheme: 'auth', auth: '' }];
 
 /** The nodes under Leafmint's root. Paths are relative to it, and every call has a deadline and is sent once. */
 export class Nodes {
@@ -71,6 +81,14 @@ export class Nodes {
     if (!(await this.get(''))) throw this.denied();
   }
 
+  /** The ACL of the root or, while that is missing, of the node in which it would be made. */
+  async nearestAcl(): Promise<{ path: string; acl: Acl[] }> {
+    for (let path = this.address.root; ; path = posix.dirname(path)) {
+      const found = await this.call<[Acl[]]>([Code.NO_NODE], (zk, done) => zk.a_get_acl(path, done));
+      if (found) return { path, acl: found[0] };
+    }
+  }
+
   /** Compare-and-set: writes the node only if it is still at `version`, and returns its new one. */
   async swap(path: string, version: number, text: string): Promise<number | undefined> {
     await this.protect(path);
@@ -117,7 +135,10 @@ export class Nodes {
   /** The native client can only create nodes that are open to all, so the ACL follows in a second call. */
   private async restrict(path: string): Promise<void> {
     if (!this.auth) return;
-    await this.call([Code.NO_NODE], (zk, done) => zk.a_set_acl(this.full(path), ANY_VERSION, OURS_ALONE, done));
+    // A node whose ACL we may not change has one that an administrator chose.
+    await this.call([Code.NO_NODE, Code.NO_AUTH], (zk, done) =>
+      zk.a_set_acl(this.full(path), ANY_VERSION, OURS_ALONE, done),
+    );
   }
 
   private async createAt(fullPath: string, text: string, flags: number): Promise<string | undefined> {
