@@ -84,6 +84,8 @@ export class Nodes {
   /** The ACL of the root or, while that is missing, of the node in which it would be made. */
   async nearestAcl(): Promise<{ path: string; acl: Acl[] }> {
     for (let path = this.address.root; ; path = posix.dirname(path)) {
+      // The native client crashes the process when asked for the ACL of a node that is missing.
+      if (!(await this.call([Code.NO_NODE], (zk, done) => zk.a_get(path, false, done)))) continue;
       const found = await this.call<[Acl[]]>([Code.NO_NODE], (zk, done) => zk.a_get_acl(path, done));
       if (found) return { path, acl: found[0] };
     }
