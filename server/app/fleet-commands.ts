@@ -70,7 +70,8 @@ export async function runReseed(flags: ReseedFlags): Promise<void> {
     const lines = [`Re-seeded the fleet ${record.id}.`];
     if (unwitnessed && stores[0].counters) {
       lines.push(
-        'No witness knew how far the counters had come: run `leafmint keys advance` on every key before it is used.',
+        'No store is known to have kept the counters. Before any key is used, move it past every ID in use with',
+        '`leafmint keys advance KEY --to N`, or if it is missing, `leafmint keys create KEY --start N`.',
       );
     }
     if (record.notBeforeMs > Date.now())

@@ -89,7 +89,8 @@ export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange):
   ).length;
   const size = last - first + 1;
   const message = `${size - held} of the worker IDs ${first}-${last} are free`;
-  const remedy = 'run `leafmint configure --worker-range`, stop a server, or wait for those of crashed servers';
+  const remedy =
+    'run `leafmint configure --worker-range FIRST-LAST`, stop a server, or wait for those of crashed servers';
   if (held === size) return fail(message, remedy);
   return size - held < size * LOW_SHARE ? warn(message, remedy) : ok(message);
 }
@@ -97,10 +98,9 @@ export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange):
 export function checkLayout(layout: Layout): Verdict {
   const { epochMs, tickMs, timeBits } = layout.spec;
   const nowMs = Date.now();
+  layout.checkCovers(nowMs);
   const yearsLeft = (epochMs + 2 ** timeBits * tickMs - nowMs) / YEAR_MS;
   const remedy = 'a new fleet can choose another --layout, --epoch or --bits; a fleet in use cannot';
-  if (epochMs > nowMs) return fail('its epoch has not come yet', remedy);
-  if (yearsLeft <= 0) return fail('its timestamp bits are used up', remedy);
   const message = `${layout} lasts another ${yearsLeft.toFixed(1)} years`;
   return yearsLeft < 5 ? warn(message, remedy) : ok(message);
 }

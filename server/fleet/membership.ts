@@ -113,7 +113,7 @@ function whyNotNamed(
   const reseed = `run \`leafmint reseed${flag}\` with these store flags`;
   const copy =
     survives && !own ? '. If this is a copy of a fleet that goes on, run `leafmint reseed --new-fleet` instead' : '';
-  if (elsewhere) {
+  if (elsewhere && store.local) {
     const share =
       'To serve from several hosts, run `leafmint move --to-witness URL` there, with a store that all can reach';
     return `${state}, and ${belongs}, which may be on another host. ${share}. If that file is lost, ${reseed}${copy}`;

@@ -66,10 +66,12 @@ export async function reseed(stores: Stores, wishes: Wishes, clock: Clock, optio
   const wasMixed = await upgrade(fleet, options.progress, 0);
   await fleet.check();
   // With one store, or while format-1 servers reserved time in only one, reservations may have been forgotten.
-  const alone = record.stores.length === 1;
+  // So they may where neither store had to be filled: two that were restored together look just like that.
+  const intact = allStopped && !wasMixed && replaced.generation === record.generation;
+  const unwitnessed = record.stores.length === 1 || intact;
   const mayShorten = allStopped && record.notBeforeMs > (await fleet.now());
-  if (!newFleet && (alone || wasMixed || mayShorten)) await holdBack(fleet, allStopped);
-  return { fleet, unwitnessed: !newFleet && (lost || alone) };
+  if (!newFleet && (unwitnessed || wasMixed || mayShorten)) await holdBack(fleet, allStopped);
+  return { fleet, unwitnessed: !newFleet && (lost || unwitnessed) };
 }
 
 /** No store has the record. True if nothing at all was left of the fleet. */
