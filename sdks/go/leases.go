@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	segment   = "segment"
-	snowflake = "snowflake"
-	idBytes   = 8
+	segment          = "segment"
+	snowflake        = "snowflake"
+	idBytes          = 8
+	standbyCheckTime = 5 * time.Second
 )
 
 // A lease is what a server gave, and how long after asking it may be kept.
@@ -36,7 +37,7 @@ type leases struct {
 	subject *leafmintv1.DescribeRequest
 	// All keys of a mode that are not regional stand or fall together.
 	ofMode, ofKey *origins
-	described     bool
+	describedAt   time.Duration
 	strict        atomic.Bool
 }
 
@@ -53,11 +54,16 @@ func newLeases(servers *servers, ofMode *origins, tally *tally, user supply) *le
 // lease gives at most count IDs. immediate promises that none will be kept, and without it a strict key gives none.
 func (l *leases) lease(count int64, immediate bool) (lease, *Error) {
 	// All servers are asked first, so that a conflict between them shows before any ID is used.
-	if !l.described {
+	if l.describedAt == 0 {
 		if err := l.servers.askAll(l.counted(l.describe)); err != nil {
 			return lease{}, err
 		}
-		l.described = true
+		l.describedAt = now()
+	}
+	// No lease would show a conflict with another region, though another process may be drawing from it.
+	if now()-l.describedAt >= standbyCheckTime && l.servers.hasStandby() {
+		l.describedAt = now()
+		go l.servers.askAll(l.counted(l.describe))
 	}
 	got := lease{strict: l.strict.Load()}
 	if got.strict && !immediate {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // forever is both a length of time and a moment that never comes.
@@ -53,17 +54,34 @@ func (r run) slice(from, to int64) run {
 // A hand is the run that callers count through with no lock. Each index goes to the one caller that adds it.
 type hand struct {
 	run
+	// The count if the IDs are consecutive and never go stale, and otherwise 0.
+	simple int64
 	// Alone in its cache line, so that counting does not slow down the reading of the run.
 	_     [64]byte
 	taken atomic.Int64
 	_     [56]byte
 }
 
-// claim gives the index of an ID that is now the caller's alone.
-func (h *hand) claim() (int64, bool) {
-	count, staleAt := h.count, h.staleAt
-	index := h.taken.Add(1) - 1
-	return index, index < count && (staleAt == forever || now() < staleAt)
+// A handSlot is an atomic.Pointer[hand] whose Load is inlined by Go 1.19 too.
+type handSlot struct{ pointer unsafe.Pointer }
+
+func (s *handSlot) Load() *hand { return (*hand)(atomic.LoadPointer(&s.pointer)) }
+
+func (s *handSlot) Store(h *hand) { atomic.StorePointer(&s.pointer, unsafe.Pointer(h)) }
+
+func newHand(r run) *hand {
+	if r.ids == nil && r.staleAt == forever {
+		return &hand{run: r, simple: r.count}
+	}
+	return &hand{run: r}
+}
+
+// claim gives an index that is now the caller's alone.
+func (h *hand) claim() int64 { return h.taken.Add(1) - 1 }
+
+// holds reports whether a claimed index has an ID that may be used.
+func (h *hand) holds(index int64) bool {
+	return index < h.count && (h.staleAt == forever || now() < h.staleAt)
 }
 
 // seal claims all that is left.

@@ -179,6 +179,29 @@ func (ss *servers) identify(ctx context.Context, s *server) *Error {
 	return ss.checkFleet(s, reply.Origin)
 }
 
+// hasStandby reports whether some servers are of another region, and so get no calls while the first is well.
+func (ss *servers) hasStandby() bool {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	home := ss.home()
+	for _, s := range ss.all {
+		if s.fleet != "" && s.fleet != home && ss.allows(s.fleet) {
+			return true
+		}
+	}
+	return false
+}
+
+// home gives the fleet of the first address that has answered. It needs the lock.
+func (ss *servers) home() string {
+	for _, s := range ss.all {
+		if s.fleet != "" && ss.allows(s.fleet) {
+			return s.fleet
+		}
+	}
+	return ""
+}
+
 func (ss *servers) allows(fleet string) bool { return len(ss.pinned) == 0 || ss.pinned[fleet] }
 
 func (ss *servers) close() {
@@ -191,12 +214,9 @@ func (ss *servers) close() {
 func (ss *servers) inTurn() []*server {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	var home string
+	home := ss.home()
 	var near, far, resting, order []*server
 	for _, s := range ss.all {
-		if home == "" && ss.allows(s.fleet) {
-			home = s.fleet
-		}
 		switch {
 		case s.probeAt != 0:
 			resting = append(resting, s)

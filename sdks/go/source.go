@@ -2,7 +2,6 @@ package leafmint
 
 import (
 	"context"
-	"sync/atomic"
 
 	"google.golang.org/grpc/codes"
 )
@@ -27,7 +26,7 @@ type supply interface {
 //
 // A call looks at its context only if it has to wait. With no deadline there, it waits for [Config.Timeout].
 type Source struct {
-	hand   atomic.Pointer[hand]
+	hand   handSlot
 	supply supply
 	tally  tally
 }
@@ -35,7 +34,16 @@ type Source struct {
 // Next gives an ID. It waits only when the stock is empty.
 func (s *Source) Next(ctx context.Context) (int64, error) {
 	h := s.hand.Load()
-	if index, ok := h.claim(); ok {
+	index := h.claim()
+	if index < h.simple {
+		return h.start + index, nil
+	}
+	return s.finishNext(ctx, h, index)
+}
+
+// finishNext is apart so that Next saves nothing on the stack, which its atomic step would have to wait for.
+func (s *Source) finishNext(ctx context.Context, h *hand, index int64) (int64, error) {
+	if h.holds(index) {
 		return h.id(index), nil
 	}
 	return firstID(s.supply.take(ctx, 1))
@@ -44,7 +52,7 @@ func (s *Source) Next(ctx context.Context) (int64, error) {
 // NextString is Next as text: a formatted key's format, and for any other the decimal.
 func (s *Source) NextString(ctx context.Context) (string, error) {
 	h := s.hand.Load()
-	if index, ok := h.claim(); ok {
+	if index := h.claim(); h.holds(index) {
 		return h.text(index), nil
 	}
 	return firstText(s.supply.take(ctx, 1))
@@ -53,7 +61,7 @@ func (s *Source) NextString(ctx context.Context) (string, error) {
 // NextNow gives an ID from stock, and fails rather than wait. Call Warm first.
 func (s *Source) NextNow() (int64, error) {
 	h := s.hand.Load()
-	if index, ok := h.claim(); ok {
+	if index := h.claim(); h.holds(index) {
 		return h.id(index), nil
 	}
 	return firstID(s.supply.tryTake(1))

@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -23,7 +22,7 @@ const (
 //
 // An ID enters when its lease has returned. It leaves under the lock, either to one call or into the hand.
 type stock struct {
-	hand    *atomic.Pointer[hand]
+	hand    *handSlot
 	leases  *leases
 	timeout time.Duration
 
@@ -142,13 +141,19 @@ func (s *stock) fetch(count int64, immediate bool, askedAt time.Duration) {
 // Every method from here on needs the lock.
 
 func (s *stock) draw(count int64) []run {
+	// Another caller may just have dealt a hand. Taking it back would send all the others here again.
+	if h := s.hand.Load(); count == 1 {
+		if index := h.claim(); h.holds(index) {
+			return []run{h.slice(index, index+1)}
+		}
+	}
 	s.tidy()
 	if s.shelf.size < count {
 		return nil
 	}
 	runs := s.remove(count)
 	if count == 1 && s.shelf.size > 0 {
-		dealt := &hand{run: s.shelf.cut(1 + s.leaseSize/handsPerLease)}
+		dealt := newHand(s.shelf.cut(1 + s.leaseSize/handsPerLease))
 		s.demand.used += dealt.count
 		s.hand.Store(dealt)
 	}

@@ -33,6 +33,19 @@ test('an address that comes back on another store ends all keys, with their stoc
   });
 });
 
+test('a conflict shows even with a server that stands by, and gets no leases', async () => {
+  const servers = await times(2, () => serve());
+  await createKey(servers[0], { appkey: 'order', strict: true });
+  const clients = await openAll(servers, { fleet: await all(servers, fleetOf) });
+  await all(clients, (client) => client.ids('next', 'order', 3));
+
+  await createKey(servers[1], { appkey: 'order', strict: true });
+  await all(clients, async (client) => {
+    const failure = await eventually(() => failureOf(client.ids('next', 'order')), { intervalMs: 500 });
+    expect(failure).toMatchObject(conflict('different stores'));
+  });
+});
+
 test('a client that knows its fleet never draws from another, even when its own is away', async () => {
   const [stranger, own] = await times(2, () => serve());
   await all([stranger, own], (server) => createKey(server, { appkey: 'order', strict: true }));

@@ -17,6 +17,7 @@ from ._supply import Supply
 from .v1.ids_pb2 import MODE_SEGMENT, MODE_SNOWFLAKE, DescribeRequest, DescribeResponse, LeaseRequest, LeaseResponse
 
 _ID_BYTES = 8
+_STANDBY_CHECK_TIME = 5
 # Cutting a list copies the rest of it, so a long one is shelved in parts.
 _LONGEST_LIST = 256
 
@@ -42,20 +43,28 @@ class Leases:
         self._mode = MODE_SNOWFLAKE if tally.mode == "snowflake" else MODE_SEGMENT
         # The servers judge a key, but one that is not Unicode could not be sent to them.
         self._key = tally.key.encode(errors="replace").decode()
-        self._described = self._strict = False
+        self._described_at = 0.0
+        self._strict = False
 
     def lease(self, count: int, immediate: bool, user: Supply) -> Lease:
         """At most `count` IDs. `immediate` promises that none will be kept, and without it a strict key gives none."""
-        # All servers are asked first, so that a conflict between them shows before any ID is used.
-        if not self._described:
-            self._servers.ask_all(self._counted(partial(self._describe, user)))
-            self._described = True
+        self._compare_servers(self._counted(partial(self._describe, user)))
         if self._strict and not immediate:
             return Lease([], 0, 0, strict=True)
         request = LeaseRequest(
             mode=self._mode, appkey=self._key, count=count, immediate=immediate, accept_packed=True, with_text=True
         )
         return self._servers.ask_any(self._counted(partial(self._lease_from, user, request)))
+
+    def _compare_servers(self, describe: Call[None]) -> None:
+        """All servers are asked before the first lease, so that a conflict between them shows before any ID is used."""
+        if not self._described_at:
+            self._servers.ask_all(describe)
+            self._described_at = monotonic()
+        # No lease would show a conflict with another region, though another process may be drawing from it.
+        elif monotonic() - self._described_at >= _STANDBY_CHECK_TIME and self._servers.has_standby:
+            self._servers.ask_in_background(describe)
+            self._described_at = monotonic()
 
     def _describe(self, user: Supply, server: Server) -> None:
         reply: DescribeResponse = server.call("Describe", DescribeRequest(mode=self._mode, appkey=self._key))

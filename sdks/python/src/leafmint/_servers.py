@@ -1,7 +1,7 @@
 import math
 import random
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -76,6 +76,16 @@ class Servers:
             if len(failures) == len(self._all):
                 raise _verdict(failures)
 
+    def ask_in_background(self, call: Call[None]) -> None:
+        with process.lock:
+            for server in self._all:
+                process.run(partial(self._attempt, server, call))
+
+    @property
+    def has_standby(self) -> bool:
+        """Whether some servers are of another region, and so get no calls while the first is well."""
+        return len(set(self._known_fleets())) > 1
+
     def check_fleet(self, server: Server, reply: DescribeResponse | LeaseResponse) -> None:
         """Notes which fleet a server has answered from, and raises if that is not one to use."""
         if not reply.HasField("origin"):
@@ -98,13 +108,16 @@ class Servers:
     def _identify(self, server: Server) -> None:
         self.check_fleet(server, server.call("Describe", DescribeRequest()))
 
+    def _known_fleets(self) -> Iterator[str]:
+        return (server.fleet for server in self._all if server.fleet and self._allows(server.fleet))
+
     def _allows(self, fleet: str) -> bool:
         return self._pinned is None or fleet in self._pinned
 
     def _in_turn(self) -> list[Server]:
         """The servers of the first region, then those of the others, and then those that rest."""
         with process.lock:
-            home = next((server.fleet for server in self._all if server.fleet and self._allows(server.fleet)), "")
+            home = next(self._known_fleets(), "")
             near: list[Server] = []
             far: list[Server] = []
             resting: list[Server] = []

@@ -41,6 +41,9 @@ class BaseSource:
 
     def next_string_nowait(self) -> str:
         """As `next_nowait`, as text."""
+        if unforked[0]:
+            for value in self._hand:
+                return str(value)
         if runs := self._draw():
             return _texts(runs)[0]
         raise own_copy(self._supply.why_empty())

@@ -12,6 +12,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Makes the calls behind one source. No reply is used before its origin has been checked. */
 final class Leases {
+  private static final long STANDBY_CHECK_TIME = 5 * Clock.SECOND;
+
   private final Servers servers;
   private final Tally tally;
   private final DescribeRequest subject;
@@ -20,7 +22,7 @@ final class Leases {
   private final Origins ofMode;
 
   private final Origins ofKey;
-  private volatile boolean described;
+  private volatile long describedAt;
   private volatile boolean strict;
 
   Leases(Servers servers, Origins ofMode, Tally tally) {
@@ -45,15 +47,23 @@ final class Leases {
         .setAcceptPacked(true)
         .setWithText(true)
         .build();
-    // All servers are asked first, so that a conflict between them shows before any ID is used.
-    CompletableFuture<Void> checked =
-        described ? completedFuture(null) : servers.askAll(counted(server -> describe(server, user)));
-    return checked.thenCompose(answered -> {
-      described = true;
-      return strict && !immediate
-          ? completedFuture(Lease.NOTHING)
-          : servers.askAny(counted(server -> leaseFrom(server, request, user)));
-    });
+    return compareServers(user).thenCompose(compared -> strict && !immediate
+        ? completedFuture(Lease.NOTHING)
+        : servers.askAny(counted(server -> leaseFrom(server, request, user))));
+  }
+
+  /** All servers are asked before the first lease, so that a conflict between them shows before any ID is used. */
+  private CompletableFuture<Void> compareServers(Supply user) {
+    Servers.Call<Void> describe = counted(server -> describe(server, user));
+    if (describedAt == 0) {
+      return servers.askAll(describe).thenRun(() -> describedAt = Clock.now());
+    }
+    // No lease would show a conflict with another region, though another process may be drawing from it.
+    if (Clock.now() - describedAt >= STANDBY_CHECK_TIME && servers.hasStandby()) {
+      describedAt = Clock.now();
+      servers.askAll(describe);
+    }
+    return completedFuture(null);
   }
 
   private CompletableFuture<Void> describe(Server server, Supply user) {

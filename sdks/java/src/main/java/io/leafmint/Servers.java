@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Spreads calls over the servers of the first region, and moves on to the next server when one fails. */
 final class Servers {
@@ -90,6 +91,11 @@ final class Servers {
     return allows(server.fleet) ? completedFuture(null) : identify(server);
   }
 
+  /** Returns whether some servers are of another region, and so get no calls while the first is well. */
+  boolean hasStandby() {
+    return knownFleets().distinct().count() > 1;
+  }
+
   void close() {
     all.forEach(Server::close);
   }
@@ -97,6 +103,10 @@ final class Servers {
   private CompletableFuture<Void> identify(Server server) {
     return server.call(IdServiceGrpc.getDescribeMethod(), DescribeRequest.getDefaultInstance())
         .thenAccept(reply -> checkFleet(server, reply.getOrigin()));
+  }
+
+  private Stream<String> knownFleets() {
+    return all.stream().map(server -> server.fleet).filter(fleet -> !fleet.isEmpty() && allows(fleet));
   }
 
   private boolean allows(String fleet) {
@@ -123,8 +133,7 @@ final class Servers {
 
   /** Returns the servers of the first region, then those of the others, and then those that rest. */
   private synchronized List<Server> inTurn() {
-    String home = all.stream().map(server -> server.fleet).filter(fleet -> !fleet.isEmpty() && allows(fleet))
-        .findFirst().orElse("");
+    String home = knownFleets().findFirst().orElse("");
     List<Server> near = new ArrayList<>();
     List<Server> far = new ArrayList<>();
     List<Server> resting = new ArrayList<>();

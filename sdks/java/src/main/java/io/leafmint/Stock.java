@@ -169,6 +169,11 @@ final class Stock implements Supply {
 
   /** Returns null if there are too few. A caller that goes on to wait then asks for a lease as a waiter. */
   private List<Run> draw(int count, boolean impatient) {
+    // Another caller may just have dealt a hand. Taking it back would send all the others here again.
+    int index = count == 1 ? (int) source.hand.claim() : -1;
+    if (index >= 0) {
+      return List.of(source.hand.slice(index, index + 1));
+    }
     tidy();
     List<Run> runs = shelf.size() < count ? null : remove(count);
     if (count == 1 && shelf.size() > 0) {
