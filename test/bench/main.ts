@@ -12,6 +12,7 @@ import { interfaces, sizes, tokens } from './suites/interfaces.js';
 import { lived, processes } from './suites/lived.js';
 import { burst, refills, width } from './suites/scale.js';
 import { schemes } from './suites/schemes.js';
+import { sdks } from './suites/sdks.js';
 
 const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void>]> = {
   lived: ['Single calls, as a server lives', lived],
@@ -24,6 +25,7 @@ const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void
   width: ['Width', width],
   burst: ['Many keys at once', burst],
   schemes: ['Schemes', schemes],
+  sdks: ['Java, Go and Python', sdks],
   commands: ['Commands', commands],
 };
 

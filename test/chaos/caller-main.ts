@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection, LeafmintClient, LeafmintError } from '../../client/index.js';
+import { Driver } from '../sdks/driver.js';
 import type { CallerPlan, Tally } from './caller.js';
-import { type Draw, directDraws, sdkDraws } from './draws.js';
+import { type Draw, directDraws, drivenDraws, sdkDraws } from './draws.js';
 import { Journal } from './journal.js';
 import { SERIES } from './series.js';
 
@@ -10,10 +11,13 @@ import { SERIES } from './series.js';
 // After SIGTERM each of those lanes has to succeed once more.
 
 const PACE_MS: Record<string, number> = { take: 100, next: 250 };
+const DRIVEN_PACE_MS = 500;
+const DRIVEN_BATCH = 500;
 const DIRECT_PACE_MS = 2_000;
 const DIRECT_BATCH = 20;
 const RECOVERY_MS = 25_000;
 const MAX_PROBLEMS = 5;
+const ANY_SERVER = 'any server';
 /** A wrong clock at a start, and a wipe until it is re-seeded and its secrets restored. No other fault needs one. */
 const NEEDS_AN_OPERATOR = /this host's clock| is empty|scramble settings are lost/;
 
@@ -40,7 +44,7 @@ function complain(problem: string): void {
 }
 
 /** Makes one call, and gives its error if it fails. */
-async function call({ series, way, draw, batch, journal }: Lane): Promise<LeafmintError | undefined> {
+async function call({ series, way, server, draw, batch, journal }: Lane): Promise<LeafmintError | undefined> {
   const calledNs = process.hrtime.bigint();
   const outcome = await draw(randomInt(batch) + 1).catch(LeafmintError.from);
   if (!(outcome instanceof LeafmintError)) {
@@ -49,7 +53,7 @@ async function call({ series, way, draw, batch, journal }: Lane): Promise<Leafmi
     add(tally.calls, way);
     return undefined;
   }
-  add(tally.errors, `${outcome.code} (${way in PACE_MS ? 'SDK' : 'direct'})`);
+  add(tally.errors, `${outcome.code} (${server === ANY_SERVER ? 'SDK' : 'direct'})`);
   if (!outcome.retryable && !NEEDS_AN_OPERATOR.test(outcome.message)) {
     complain(`${series} by ${way} failed with ${outcome.code}: ${outcome.message} ${outcome.cause ?? ''}`);
   }
@@ -66,17 +70,22 @@ async function drive(lane: Lane): Promise<void> {
   }
 }
 
-const client = new LeafmintClient({ addresses: plan.servers.map(({ address }) => address) });
+const addresses = plan.servers.map(({ address }) => address);
+const client = new LeafmintClient({ addresses });
+const driven = await Promise.all(plan.drivers.map(([sdk, program]) => Driver.run(sdk, program).open({ addresses })));
 const servers = plan.servers.map(({ address, httpUrl }) => ({ connection: new Connection(address), httpUrl }));
 const lanes = SERIES.flatMap((series) => {
   const journal = new Journal(plan.directory, series.name, plan.name);
-  const lanesOf = (draws: Record<string, Draw>, server: string, batch: number): Lane[] =>
+  const lanesOf = (draws: Record<string, Draw>, server: string, batch: number, usualPaceMs = DIRECT_PACE_MS): Lane[] =>
     Object.entries(draws).map(([way, draw]) => {
-      const paceMs = (PACE_MS[way] ?? DIRECT_PACE_MS) / (series.haste ?? 1);
+      const paceMs = (PACE_MS[way] ?? usualPaceMs) / (series.haste ?? 1);
       return { series: series.name, way, server, draw, batch, paceMs, journal };
     });
   return [
-    ...lanesOf(sdkDraws(client, series), 'any server', series.batch),
+    ...lanesOf(sdkDraws(client, series), ANY_SERVER, series.batch),
+    ...driven.flatMap((other) =>
+      lanesOf(drivenDraws(other, series), ANY_SERVER, Math.min(series.batch, DRIVEN_BATCH), DRIVEN_PACE_MS),
+    ),
     ...servers.flatMap(({ connection, httpUrl }, index) =>
       lanesOf(directDraws(connection, httpUrl, series), `server ${index + 1}`, DIRECT_BATCH),
     ),

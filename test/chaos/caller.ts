@@ -1,11 +1,15 @@
 import { fileURLToPath } from 'node:url';
+import type { Sdk } from '../sdks/driver.js';
 import { Daemon } from '../support/daemon.js';
+import type { Program } from '../support/sdks.js';
 
 export interface CallerPlan {
   name: string;
   /** Where the journals go. */
   directory: string;
   servers: { address: string; httpUrl: string }[];
+  /** The SDKs of other languages to draw through too, each with its driver. */
+  drivers: [Sdk, Program][];
 }
 
 export interface Tally {

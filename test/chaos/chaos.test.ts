@@ -15,5 +15,6 @@ test('under overlapping faults no ID repeats, and every server recovers', { time
   expect(outcome.problems, report(outcome)).toEqual([]);
   const victims = Object.keys(outcome.faults).map((kind) => kind.split(':')[0]);
   expect(victims).toEqual(expect.arrayContaining(['server', 'clock', 'first store', 'witness', 'data']));
+  expect(Object.keys(outcome.calls)).toEqual(expect.arrayContaining(['Java', 'Go', 'Python', 'asyncio']));
   expect(outcome.mostFaultsAtOnce).toBeGreaterThan(1);
 });

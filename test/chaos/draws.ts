@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { explain } from '../../client/call-errors.js';
 import { type Connection, type ErrorCode, type LeafmintClient, LeafmintError, Mode } from '../../client/index.js';
+import { type DrivenClient, type SdkError, SNOWFLAKE } from '../sdks/driver.js';
 import type { Series } from './series.js';
 
 const timeoutMs = 3_000;
@@ -23,6 +24,21 @@ export function sdkDraws(client: LeafmintClient, { name, key }: Series): Record<
       return BigInt64Array.from(ids);
     },
   };
+}
+
+/** The SDK of another language, by single calls and by batches in turn. */
+export function drivenDraws(client: DrivenClient, { name, key }: Series): Record<string, Draw> {
+  let calls = 0;
+  const keepWhatCame = ({ code, message, results }: SdkError) => {
+    const error = new LeafmintError(code as ErrorCode, message);
+    if (results.length > 0 && error.retryable) return results;
+    throw error;
+  };
+  const draw: Draw = async (count) =>
+    parse(
+      await client.texts(calls++ % 2 ? 'take' : 'next', key ? name : SNOWFLAKE, count, timeoutMs).catch(keepWhatCame),
+    );
+  return { [client.sdk]: draw };
 }
 
 /** Each interface of one server, with no SDK to retry or fail over. */

@@ -1,8 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { driverProgram, SDKS, type Sdk } from '../sdks/driver.js';
 import { eventually } from '../support/eventually.js';
 import { runCli } from '../support/leafmint.js';
+import type { Program } from '../support/sdks.js';
 import { type Audit, audit } from './audit.js';
 import type { BackendName } from './backends.js';
 import { Caller, sumOf, totalOf } from './caller.js';
@@ -46,12 +48,19 @@ export interface Outcome {
 
 export async function runChaos(options: ChaosOptions): Promise<Outcome> {
   const { directory } = options;
+  const others = SDKS.filter((sdk) => sdk !== 'TypeScript');
+  const drivers = await Promise.all(
+    others.map(async (sdk): Promise<[Sdk, Program]> => [sdk, await driverProgram(sdk)]),
+  );
   const cluster = await startCluster(directory, options.stores);
   const servers = cluster.hosts.map(({ links, server }) => ({
     address: links.clients.address,
     httpUrl: server.httpUrl,
   }));
-  const callers = ['client-1', 'client-2'].map((name) => new Caller({ name, directory, servers }));
+  const callers = [
+    new Caller({ name: 'client-1', directory, servers, drivers: [] }),
+    new Caller({ name: 'client-2', directory, servers, drivers }),
+  ];
   try {
     await Promise.all(callers.map((caller) => caller.start()));
     return await torment(cluster, callers, options);
