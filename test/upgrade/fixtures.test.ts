@@ -116,7 +116,7 @@ describe.concurrent('what format 1 stored', () => {
     expect((await runCli(['move', ...flags, '--to-witness', `zookeeper://${root}-next`])).stderr).toMatch(
       /leafmint upgrade/,
     );
-    expect((await runCli(['reseed', ...wiped])).stderr).toMatch(/add --all-stopped/);
+    expect((await runCli(['reseed', ...wiped, '--datacenter', '1'])).stderr).toMatch(/add --all-stopped/);
 
     const reseeded = await runCli(['reseed', ...wiped, '--all-stopped', '--datacenter', '1']);
     expect(reseeded).toMatchObject({ code: 0, stdout: expect.stringContaining(fixture.origins.segment.storeId) });
