@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f docker/Dockerfile -t leafmint .
 
 # The full image has the compiler that ZooKeeper's native client needs.
-FROM node:22-bookworm AS build
+FROM node:24-bookworm AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
@@ -14,9 +14,11 @@ COPY client client
 COPY server server
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 COPY docker/entrypoint.sh bin/
+# A copy of the sources that was saved on Windows may have CRLF, which no shell takes.
+RUN sed -i 's/\r$//' bin/entrypoint.sh
 RUN ln -s ../dist/server/cli/main.js bin/leafmint && chmod 755 bin/entrypoint.sh bin/leafmint && mkdir data
 
-FROM node:22-bookworm-slim
+FROM node:24-bookworm-slim
 WORKDIR /app
 COPY package.json ./
 COPY proto proto

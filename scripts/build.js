@@ -22,10 +22,13 @@ function fingerprint() {
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint()) {
   if (!existsSync('node_modules/typescript')) {
-    console.error(
-      'Building needs the dev dependencies: run `npm run setup` in a clone, then `npm pack` to install elsewhere.',
+    // `npm pack` and a global install run this with nothing installed here. The install runs it again, with the compiler.
+    const local = Object.entries(process.env).filter(
+      ([name]) => !/^npm_config_(global|location|dry_run|json)$/i.test(name),
     );
-    process.exit(1);
+    if (process.env.LEAFMINT_SETTING_UP) throw new Error('`npm run setup` did not install TypeScript');
+    const env = { ...Object.fromEntries(local), LEAFMINT_SETTING_UP: '1' };
+    process.exit(spawnSync('npm run setup', { shell: true, stdio: ['ignore', 2, 2], env }).status ?? 1);
   }
   rmSync('dist', { recursive: true, force: true });
   if (spawnSync('tsc', { shell: true, stdio: 'inherit' }).status !== 0) process.exit(1);
