@@ -9,7 +9,8 @@ import { applySchema } from './schema.js';
 
 // UTC_TIMESTAMP, since a local time is ambiguous for an hour each autumn.
 const NOW = `SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000 AS ms`;
-const SERVER = `SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir, @@server_id) AS id`;
+// Two pods can have every setting alike. The end of a UUID is the server's MAC address and a number from its start.
+const SERVER = `SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, RIGHT(UUID(), 17)) AS id`;
 
 /** A MySQL or MariaDB database. */
 export function openMysql(address: StoreAddress, role: Role): Store {
