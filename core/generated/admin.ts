@@ -9,10 +9,14 @@ import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResp
 import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from './leafmint/v1/GetKeyRequest.js';
 import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from './leafmint/v1/GetKeyResponse.js';
 import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from './leafmint/v1/Key.js';
+import type { KeyFormat as _leafmint_v1_KeyFormat, KeyFormat__Output as _leafmint_v1_KeyFormat__Output } from './leafmint/v1/KeyFormat.js';
+import type { KeyRegion as _leafmint_v1_KeyRegion, KeyRegion__Output as _leafmint_v1_KeyRegion__Output } from './leafmint/v1/KeyRegion.js';
 import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from './leafmint/v1/ListKeysRequest.js';
 import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from './leafmint/v1/ListKeysResponse.js';
 import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from './leafmint/v1/ListWorkersRequest.js';
 import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from './leafmint/v1/ListWorkersResponse.js';
+import type { RegionalizeKeyRequest as _leafmint_v1_RegionalizeKeyRequest, RegionalizeKeyRequest__Output as _leafmint_v1_RegionalizeKeyRequest__Output } from './leafmint/v1/RegionalizeKeyRequest.js';
+import type { RegionalizeKeyResponse as _leafmint_v1_RegionalizeKeyResponse, RegionalizeKeyResponse__Output as _leafmint_v1_RegionalizeKeyResponse__Output } from './leafmint/v1/RegionalizeKeyResponse.js';
 import type { UnscrambleRequest as _leafmint_v1_UnscrambleRequest, UnscrambleRequest__Output as _leafmint_v1_UnscrambleRequest__Output } from './leafmint/v1/UnscrambleRequest.js';
 import type { UnscrambleResponse as _leafmint_v1_UnscrambleResponse, UnscrambleResponse__Output as _leafmint_v1_UnscrambleResponse__Output } from './leafmint/v1/UnscrambleResponse.js';
 import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyRequest__Output as _leafmint_v1_UpdateKeyRequest__Output } from './leafmint/v1/UpdateKeyRequest.js';
@@ -40,10 +44,14 @@ export interface ProtoGrpcType {
       GetKeyRequest: MessageTypeDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyRequest__Output>
       GetKeyResponse: MessageTypeDefinition<_leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyResponse__Output>
       Key: MessageTypeDefinition<_leafmint_v1_Key, _leafmint_v1_Key__Output>
+      KeyFormat: MessageTypeDefinition<_leafmint_v1_KeyFormat, _leafmint_v1_KeyFormat__Output>
+      KeyRegion: MessageTypeDefinition<_leafmint_v1_KeyRegion, _leafmint_v1_KeyRegion__Output>
       ListKeysRequest: MessageTypeDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysRequest__Output>
       ListKeysResponse: MessageTypeDefinition<_leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysResponse__Output>
       ListWorkersRequest: MessageTypeDefinition<_leafmint_v1_ListWorkersRequest, _leafmint_v1_ListWorkersRequest__Output>
       ListWorkersResponse: MessageTypeDefinition<_leafmint_v1_ListWorkersResponse, _leafmint_v1_ListWorkersResponse__Output>
+      RegionalizeKeyRequest: MessageTypeDefinition<_leafmint_v1_RegionalizeKeyRequest, _leafmint_v1_RegionalizeKeyRequest__Output>
+      RegionalizeKeyResponse: MessageTypeDefinition<_leafmint_v1_RegionalizeKeyResponse, _leafmint_v1_RegionalizeKeyResponse__Output>
       UnscrambleRequest: MessageTypeDefinition<_leafmint_v1_UnscrambleRequest, _leafmint_v1_UnscrambleRequest__Output>
       UnscrambleResponse: MessageTypeDefinition<_leafmint_v1_UnscrambleResponse, _leafmint_v1_UnscrambleResponse__Output>
       UpdateKeyRequest: MessageTypeDefinition<_leafmint_v1_UpdateKeyRequest, _leafmint_v1_UpdateKeyRequest__Output>

@@ -21,6 +21,10 @@ export const schema: object = {
                   "requestType": "NextIdsRequest",
                   "responseType": "NextIdsResponse"
                 },
+                "NextTexts": {
+                  "requestType": "NextTextsRequest",
+                  "responseType": "NextTextsResponse"
+                },
                 "Lease": {
                   "requestType": "LeaseRequest",
                   "responseType": "LeaseResponse"
@@ -38,6 +42,14 @@ export const schema: object = {
                 "Decode": {
                   "requestType": "DecodeRequest",
                   "responseType": "DecodeResponse"
+                },
+                "Bounds": {
+                  "requestType": "BoundsRequest",
+                  "responseType": "BoundsResponse"
+                },
+                "ParseText": {
+                  "requestType": "ParseTextRequest",
+                  "responseType": "ParseTextResponse"
                 },
                 "Describe": {
                   "requestType": "DescribeRequest",
@@ -97,6 +109,35 @@ export const schema: object = {
                 }
               }
             },
+            "NextTextsRequest": {
+              "fields": {
+                "mode": {
+                  "type": "Mode",
+                  "id": 1
+                },
+                "appkey": {
+                  "type": "string",
+                  "id": 2
+                },
+                "count": {
+                  "type": "int64",
+                  "id": 3
+                },
+                "alphabet": {
+                  "type": "string",
+                  "id": 4
+                }
+              }
+            },
+            "NextTextsResponse": {
+              "fields": {
+                "texts": {
+                  "rule": "repeated",
+                  "type": "string",
+                  "id": 1
+                }
+              }
+            },
             "LeaseRequest": {
               "fields": {
                 "mode": {
@@ -122,6 +163,10 @@ export const schema: object = {
                 "withText": {
                   "type": "bool",
                   "id": 6
+                },
+                "alphabet": {
+                  "type": "string",
+                  "id": 7
                 }
               }
             },
@@ -298,6 +343,76 @@ export const schema: object = {
                 }
               }
             },
+            "BoundsRequest": {
+              "fields": {
+                "fromMs": {
+                  "type": "int64",
+                  "id": 1
+                },
+                "toMs": {
+                  "type": "int64",
+                  "id": 2
+                }
+              }
+            },
+            "BoundsResponse": {
+              "fields": {
+                "first": {
+                  "type": "int64",
+                  "id": 1
+                },
+                "last": {
+                  "type": "int64",
+                  "id": 2
+                }
+              }
+            },
+            "ParseTextRequest": {
+              "fields": {
+                "appkey": {
+                  "type": "string",
+                  "id": 1
+                },
+                "text": {
+                  "type": "string",
+                  "id": 2
+                }
+              }
+            },
+            "ParseTextResponse": {
+              "oneofs": {
+                "_region": {
+                  "oneof": [
+                    "region"
+                  ]
+                }
+              },
+              "fields": {
+                "id": {
+                  "type": "int64",
+                  "id": 1
+                },
+                "text": {
+                  "type": "string",
+                  "id": 2
+                },
+                "date": {
+                  "type": "string",
+                  "id": 3
+                },
+                "sequence": {
+                  "type": "int64",
+                  "id": 4
+                },
+                "region": {
+                  "type": "int32",
+                  "id": 5,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                }
+              }
+            },
             "DescribeRequest": {
               "fields": {
                 "mode": {
@@ -347,6 +462,10 @@ export const schema: object = {
                 "AdvanceKey": {
                   "requestType": "AdvanceKeyRequest",
                   "responseType": "AdvanceKeyResponse"
+                },
+                "RegionalizeKey": {
+                  "requestType": "RegionalizeKeyRequest",
+                  "responseType": "RegionalizeKeyResponse"
                 },
                 "Unscramble": {
                   "requestType": "UnscrambleRequest",
@@ -407,6 +526,68 @@ export const schema: object = {
                 "state": {
                   "type": "string",
                   "id": 12
+                },
+                "format": {
+                  "type": "KeyFormat",
+                  "id": 13
+                },
+                "region": {
+                  "type": "KeyRegion",
+                  "id": 14
+                }
+              }
+            },
+            "KeyFormat": {
+              "fields": {
+                "template": {
+                  "type": "string",
+                  "id": 1
+                },
+                "reset": {
+                  "type": "string",
+                  "id": 2
+                },
+                "timezone": {
+                  "type": "string",
+                  "id": 3
+                },
+                "yearStart": {
+                  "type": "int32",
+                  "id": 4
+                },
+                "sample": {
+                  "type": "string",
+                  "id": 5
+                },
+                "capacity": {
+                  "type": "int64",
+                  "id": 6
+                }
+              }
+            },
+            "KeyRegion": {
+              "oneofs": {
+                "_above": {
+                  "oneof": [
+                    "above"
+                  ]
+                }
+              },
+              "fields": {
+                "index": {
+                  "type": "int32",
+                  "id": 1
+                },
+                "count": {
+                  "type": "int32",
+                  "id": 2
+                },
+                "above": {
+                  "type": "int64",
+                  "id": 3,
+                  "options": {
+                    "proto3_optional": true
+                  }
                 }
               }
             },
@@ -430,6 +611,11 @@ export const schema: object = {
                 "_maxStep": {
                   "oneof": [
                     "maxStep"
+                  ]
+                },
+                "_regional": {
+                  "oneof": [
+                    "regional"
                   ]
                 }
               },
@@ -481,6 +667,29 @@ export const schema: object = {
                 "ifMissing": {
                   "type": "bool",
                   "id": 9
+                },
+                "format": {
+                  "type": "string",
+                  "id": 10
+                },
+                "reset": {
+                  "type": "string",
+                  "id": 11
+                },
+                "timezone": {
+                  "type": "string",
+                  "id": 12
+                },
+                "yearStart": {
+                  "type": "int32",
+                  "id": 13
+                },
+                "regional": {
+                  "type": "bool",
+                  "id": 14,
+                  "options": {
+                    "proto3_optional": true
+                  }
                 }
               }
             },
@@ -628,6 +837,26 @@ export const schema: object = {
               }
             },
             "AdvanceKeyResponse": {
+              "fields": {
+                "key": {
+                  "type": "Key",
+                  "id": 1
+                }
+              }
+            },
+            "RegionalizeKeyRequest": {
+              "fields": {
+                "appkey": {
+                  "type": "string",
+                  "id": 1
+                },
+                "above": {
+                  "type": "int64",
+                  "id": 2
+                }
+              }
+            },
+            "RegionalizeKeyResponse": {
               "fields": {
                 "key": {
                   "type": "Key",

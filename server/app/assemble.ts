@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { uptime } from 'node:os';
 import type { Mode } from '../../core/requests.js';
 import { fixedHome } from '../fleet/fixed-workers.js';
 import type { Fleet } from '../fleet/fleet.js';
@@ -26,6 +27,8 @@ export interface ServerParts {
   onBug(cause: unknown): void;
 }
 
+const uptimeMs = (): number => uptime() * 1_000;
+
 /** Wires the allocators to the fleet's stores. Nothing runs until it is started. */
 export function assemble({ settings, fleet, access, report, onBug }: ServerParts): {
   service: Service;
@@ -36,7 +39,7 @@ export function assemble({ settings, fleet, access, report, onBug }: ServerParts
   const both = witness ? `${label}, witnessed by ${witness.label}` : label;
   const local = settings.wishes.workerSource === 'fixed';
   const service = new Service({
-    allocators: new Allocators(keys && new Segments({ keys, clock: fleet.clock, report }), undefined),
+    allocators: new Allocators(keys && new Segments({ keys, clock: fleet.clock, report, uptimeMs }), undefined),
     access,
     storeLabels: {
       segment: keys && both,

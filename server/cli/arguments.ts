@@ -63,6 +63,13 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
   };
 }
 
+/** From 1 to 12, by its number or its English name. */
+export function month(text: string): number {
+  const names = 'january february march april may june july august september october november december'.split(' ');
+  const typed = text.trim().toLowerCase();
+  return (typed.length >= 3 && names.findIndex((name) => name.startsWith(typed)) + 1) || wholeNumber(1, 12)(text);
+}
+
 /** Letter case counts, as it does in every store. */
 export function keyName(text: string): string {
   const name = text.trim();

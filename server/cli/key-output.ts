@@ -1,4 +1,5 @@
 import type { Key__Output as Key } from '../../core/generated/leafmint/v1/Key.js';
+import { type Reset, UNITS } from '../ids/format/periods.js';
 import { note, type OutputFlags, printFields, printJson, printJsonArray, printTable } from './output.js';
 
 const HEADINGS = ['KEY', 'KIND', 'STATE', 'RESERVED', 'MAX', 'STEP', 'DESCRIPTION'];
@@ -11,6 +12,9 @@ export function printKey(key: Key, { json }: OutputFlags): Promise<void> {
     state: key.state,
     halted: key.halted ? 'since its counter went back' : undefined,
     defect: key.defect,
+    ...formatFields(key),
+    region: key.region ? `${key.region.index} of ${key.region.count}` : undefined,
+    'regional-above': key.region?.above,
     reserved: key.assignedIndex,
     max: key.maxIndex,
     step: key.step,
@@ -34,6 +38,21 @@ function rowOf(key: Key): string[] {
   return [key.appkey, kindOf(key), key.state, key.assignedIndex, key.maxIndex, key.step, key.description];
 }
 
-function kindOf({ strict, scrambled }: Key): string {
-  return [strict && 'strict', scrambled && 'scrambled'].filter(Boolean).join(',') || 'plain';
+function formatFields({ format }: Key): Record<string, string | number | undefined> {
+  if (!format) return {};
+  const { template, reset, timezone, yearStart, sample, capacity } = format;
+  const each = reset ? ` a ${UNITS[reset as Reset]}` : '';
+  return {
+    format: template,
+    reset,
+    timezone,
+    'year-start': yearStart || undefined,
+    sample,
+    capacity: `${capacity} IDs${each}`,
+  };
+}
+
+function kindOf({ strict, scrambled, format, region }: Key): string {
+  const traits = [strict && 'strict', scrambled && 'scrambled', format && 'formatted', region && 'regional'];
+  return traits.filter(Boolean).join(',') || 'plain';
 }

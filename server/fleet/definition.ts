@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { greaterOf } from '../../core/ranges.js';
 import type { KeyChanges, KeyRecord } from '../ids/segment/key.js';
 import { defectOf, formOf } from '../ids/segment/key-rules.js';
+import { isRegion, type KeyRegion } from '../ids/segment/region.js';
 import { fromFields, type KeyFields, toFields } from './key-fields.js';
 import type { MarkState } from './marks.js';
 
@@ -44,7 +45,8 @@ export function changesFrom(
 
 /**
  * The key as both stores should have it. The later revision wins. A row that differs from the witness at the same
- * revision was edited by hand, and becomes the next. But no edit and no restore lowers a floor or changes a kind.
+ * revision was edited by hand, and becomes the next. But no edit and no restore lowers a floor, changes a kind or a
+ * format, or takes a key out of its region.
  */
 export function agreedKey(row: KeyRecord, mark: MarkState | undefined): KeyRecord {
   const form = mark?.form || recordedFormOf(row);
@@ -54,10 +56,23 @@ export function agreedKey(row: KeyRecord, mark: MarkState | undefined): KeyRecor
   if (!witnessed) return formed;
 
   const kind = row.kind.type === 'scrambled' ? row.kind : witnessed.kind;
-  const fixed = { assigned: row.assigned, form: formed.form, kind, floor: greaterOf(row.floor, witnessed.floor) };
+  const fixed = {
+    assigned: row.assigned,
+    form: formed.form,
+    kind,
+    format: witnessed.format,
+    region: agreedRegion(row, witnessed),
+    floor: greaterOf(row.floor, witnessed.floor),
+  };
   if (witnessed.revision > row.revision) return { ...witnessed, ...fixed };
   if (isUnreadable(row)) return formed;
   return { ...row, ...fixed, revision: Math.max(row.revision, witnessed.revision + 1) };
+}
+
+function agreedRegion(row: KeyRecord, witnessed: KeyRecord): KeyRegion {
+  if (row.kind.type === 'scrambled' && (isRegion(row.region) || isRegion(witnessed.region))) return witnessed.region;
+  if (isRegion(row.region) !== isRegion(witnessed.region)) return (isRegion(row.region) ? row : witnessed).region;
+  return (row.revision > witnessed.revision ? row : witnessed).region;
 }
 
 /** Nonsense that an edit by hand has left is not passed on to the witness. A lost secret is. */

@@ -1,6 +1,9 @@
 import { MAX_ID } from '../../core/ranges.js';
+import { textOfSpec } from '../ids/format/format.js';
+import { specFrom } from '../ids/format/spec.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../ids/segment/key.js';
 import { STRICT_AND_SCRAMBLED } from '../ids/segment/key-rules.js';
+import { isRegion, type KeyRegion } from '../ids/segment/region.js';
 
 /** A key as every store keeps it: texts, under the names of the columns in sql/schema.sql where it has one. */
 export type KeyFields = Record<string, string>;
@@ -24,6 +27,8 @@ export function toFields(key: Partial<KeyRecord>): KeyFields {
     scramble_secret: scramble?.secret,
     scramble_first: scramble?.first,
     scramble_last: scramble?.last,
+    format: key.format === null ? '' : key.format && textOfSpec(key.format),
+    region: key.region && textOfRegion(key.region),
   };
   return Object.fromEntries(
     Object.entries(values)
@@ -41,6 +46,14 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
     if (/^(0|-?[1-9]\d*)$/.test(String(value))) return BigInt(String(value));
     defect ??= `its ${field} is ${value == null ? 'NULL or missing' : 'not a whole number'}`;
     return 0n;
+  };
+  const parsed = <Value>(field: string, parse: (text: string) => Value, fallback: Value): Value => {
+    try {
+      return fields[field] ? parse(String(fields[field])) : fallback;
+    } catch {
+      defect ??= `its ${field} is damaged, or not one that this server knows`;
+      return fallback;
+    }
   };
   const max = integer('max_index');
   const scrambled = (fields.scramble_secret ?? fields.scramble_first ?? fields.scramble_last) != null;
@@ -68,6 +81,20 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
           last: integer('scramble_last'),
         }
       : { type: strict ? 'strict' : 'plain' },
+    format: parsed('format', specFrom, DEFAULT_SETTINGS.format),
+    region: parsed('region', regionFrom, DEFAULT_SETTINGS.region),
   };
   return defect ? { ...key, defect } : key;
+}
+
+function textOfRegion(region: KeyRegion): string {
+  if (!isRegion(region)) return region;
+  return `${region.index}/${region.count}${region.above === undefined ? '' : ` above ${region.above}`}`;
+}
+
+function regionFrom(text: string): KeyRegion {
+  if (text === 'whole' || text === 'older' || text === 'unstated') return text;
+  const [, index, count, above] = /^(\d{1,5})\/(\d{1,5})(?: above (\d{1,19}))?$/.exec(text) ?? [];
+  if (!(Number(index) < Number(count))) throw new Error('not a region');
+  return { index: Number(index), count: Number(count), ...(above && { above: BigInt(above) }) };
 }

@@ -5,11 +5,14 @@ import type { Report } from '../ids/events.js';
 import type { KeyChanges, KeyRecord } from '../ids/segment/key.js';
 import { formOf, keyRefused } from '../ids/segment/key-rules.js';
 import type { KeyStore } from '../ids/segment/key-store.js';
+import type { KeyRegion, Region } from '../ids/segment/region.js';
 import type { Fleet } from './fleet.js';
 import { withFormat1Marks } from './format-1.js';
 import { GENTLY, KeyPairs, type Reach } from './key-pairs.js';
 import { LoneRanges } from './lone-ranges.js';
 import { Marks } from './marks.js';
+import { type FleetRecord, refusal } from './record.js';
+import { regionOfFleet } from './regions.js';
 import { readOne } from './registers.js';
 import type { Counters } from './store.js';
 import { WitnessedRanges } from './witnessed-ranges.js';
@@ -47,6 +50,22 @@ export class Keys implements KeyStore {
     this.ranges = marks ? new WitnessedRanges(counters, marks, clock, onRollback) : new LoneRanges(counters, halt);
   }
 
+  get region(): Region | undefined {
+    const { record } = this.fleet;
+    return record && !record.format1?.mixed ? regionOfFleet(record) : undefined;
+  }
+
+  async regionForNewKey(): Promise<KeyRegion> {
+    const record = await this.currentRecord();
+    const region = regionOfFleet(record);
+    if (!region) return 'unstated';
+    return record.format1?.mixed ? 'older' : region;
+  }
+
+  now(): Promise<number> {
+    return this.fleet.now();
+  }
+
   async check(): Promise<void> {
     await this.fleet.check();
   }
@@ -80,10 +99,10 @@ export class Keys implements KeyStore {
     return this.counters.read(names);
   }
 
-  async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
+  async reserve(key: KeyRecord, count: number, last?: bigint): Promise<IdRange | undefined> {
     await this.fleet.trust();
     const startedMs = this.fleet.clock.monotonicMs();
-    const range = await this.ranges.reserve(key, count);
+    const range = await this.ranges.reserve(key, count, last);
     await (range ? this.fleet.confirm(startedMs) : this.mend([key.name]));
     return range;
   }
@@ -98,11 +117,14 @@ export class Keys implements KeyStore {
   async create(key: KeyRecord): Promise<boolean> {
     const { name } = key;
     if ((await this.mend([name])).length > 0) return false;
+    if (key.format && (await this.currentRecord()).format1?.mixed) {
+      throw refusal('format-1 servers would ignore a format, and may still be running: run `leafmint upgrade` first');
+    }
     const mark = (await this.pairs.marks?.read([name]))?.get(name);
     if (mark?.form && mark.form !== formOf(key)) {
       throw keyRefused(
         name,
-        'was used before with other scramble settings, whose IDs it could repeat: use another name',
+        'was used before with other scramble settings or another format, whose IDs it could repeat: use another name',
       );
     }
     const startedMs = this.fleet.clock.monotonicMs();
@@ -124,6 +146,12 @@ export class Keys implements KeyStore {
 
   async raise(name: string, to: bigint): Promise<void> {
     await this.mend([name], () => to);
+  }
+
+  /** A mixed fleet may have been upgraded a moment ago. */
+  private async currentRecord(): Promise<FleetRecord> {
+    const record = await this.fleet.known();
+    return record.format1?.mixed ? this.fleet.check() : record;
   }
 
   /** Carries a change that the first store has taken over to the witness. */

@@ -20,10 +20,10 @@ export class LoneRanges {
   ) {}
 
   /** Exactly `count` values. Undefined if they do not fit, or the key is no longer as given. */
-  async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
+  async reserve(key: KeyRecord, count: number, limit?: bigint): Promise<IdRange | undefined> {
     const last = this.lastReserved.get(key.name) ?? 0n;
     if (!this.toHalt.has(key.name)) {
-      const start = await this.counters.claim(key.name, count);
+      const start = await this.counters.claim(key.name, count, limit);
       if (start === undefined) return undefined;
       if (start > last && start > floorOf(key)) {
         const range = { start, count };

@@ -18,10 +18,11 @@ export interface Counters {
   update(seen: Pick<KeyRecord, 'name' | 'revision'>, changes: KeyChanges): Promise<boolean>;
   /**
    * Adds `count` to the counter in one atomic step, and returns the first of the values that this reserves.
-   * Changes nothing and returns undefined if they do not all fit under `max`, or the counter is missing or negative.
+   * Changes nothing and returns undefined if they do not all fit under `max` and `last`, or the counter is missing
+   * or negative.
    * A count of 0 is a probe: it reserves nothing, but needs the same rights and locks, whether or not the key exists.
    */
-  claim(name: string, count: number): Promise<bigint | undefined>;
+  claim(name: string, count: number, last?: bigint): Promise<bigint | undefined>;
   /** Raises the counter to `to` if it is lower, whatever `max` is. Does nothing if there is no such key. */
   raise(name: string, to: bigint): Promise<void>;
   /**

@@ -4,6 +4,7 @@ import { type Fleet, TRUST_MS } from './fleet.js';
 import { FORMAT_1_MARKS, recordImports, stampFormat, withFormat1Marks } from './format-1.js';
 import { KeyPairs } from './key-pairs.js';
 import { KEYS_FOLDER, Marks } from './marks.js';
+import { recordOlderKeys, regionOfFleet } from './regions.js';
 import { readFolder } from './registers.js';
 import { slotStoresOf } from './workers.js';
 
@@ -30,6 +31,7 @@ export async function upgrade(fleet: Fleet, progress?: Progress, waitMs = TRUST_
     const pairs = new KeyPairs(first.counters, marks);
     await recordImports(first, pairs);
     await mendKeys(pairs, progress);
+    if (regionOfFleet(await fleet.check())) await recordOlderKeys(pairs);
   }
   // A mark whose key the first store has lost is all that keeps that key's IDs from being given again.
   for (const [name, { value }] of witness && format1.tree ? await readFolder(witness.registers, FORMAT_1_MARKS) : []) {

@@ -1,4 +1,4 @@
-import type { Clock } from '../../core/clock.js';
+import { type Clock, sleep } from '../../core/clock.js';
 import { greaterOf, type IdRange, lastOf } from '../../core/ranges.js';
 import type { KeyRecord } from '../ids/segment/key.js';
 import { floorOf } from '../ids/segment/key-rules.js';
@@ -8,6 +8,9 @@ import type { Counters } from './store.js';
 
 /** A process writes a mark unread for at most this long, so that it learns when another asks for priority. */
 const UNREAD_MS = 100;
+/** How often a formatted key waits for another's claim to reach the witness, and for how long at most each time. */
+const MAX_WAITS = 15;
+const LONGEST_WAIT_MS = 8;
 
 /**
  * Why a segment ID cannot repeat. A range is this process's only when both of these are confirmed:
@@ -29,10 +32,12 @@ export class WitnessedRanges {
   ) {}
 
   /** Exactly `count` values. Undefined if they do not fit, or the key is no longer as given. */
-  async reserve(key: KeyRecord, count: number): Promise<IdRange | undefined> {
+  async reserve(key: KeyRecord, count: number, last?: bigint): Promise<IdRange | undefined> {
     const own = this.own.get(key.name);
     this.own.delete(key.name);
     let range: IdRange | undefined;
+    const claim = (): Promise<IdRange | undefined> => this.claim(key, count, last);
+    let waits = key.format ? MAX_WAITS : 0;
     let alone = own?.mark.value === key.assigned;
 
     const attempt = async (
@@ -47,11 +52,22 @@ export class WitnessedRanges {
       if (alone) {
         // Nobody else is drawing from this key, so the range is known beforehand and both writes can go at once.
         const next = markFor(key, used + BigInt(count), count);
-        [range, written] = await Promise.all([this.claim(key, count), this.marks.swap(key.name, mark, next)]);
+        [range, written] = await Promise.all([claim(), this.marks.swap(key.name, mark, next)]);
         alone = written !== undefined && range?.start === used + 1n;
         if (!alone) return LOST;
       } else {
-        if (!range || range.start <= used) range = await this.claimAbove(key, mark, used, count);
+        const next = used + BigInt(count);
+        if (!range && waits > 0 && next <= (last ?? key.max)) {
+          // Of two claims in flight, the lower is lost if the higher is marked first. A format has few IDs to lose,
+          // so its claim succeeds only while the counter stands at the mark.
+          range = await this.claim(key, count, next);
+          if (!range) {
+            waits--;
+            await sleep(this.clock, this.clock.random() * LONGEST_WAIT_MS);
+            return LOST;
+          }
+        }
+        if (!range || range.start <= used) range = await this.claimAbove(key, mark, used, claim);
         if (!range) return undefined;
         written = await this.marks.swap(key.name, mark, markFor(key, lastOf(range)));
       }
@@ -72,19 +88,19 @@ export class WitnessedRanges {
     key: KeyRecord,
     mark: Mark | undefined,
     used: bigint,
-    count: number,
+    claim: () => Promise<IdRange | undefined>,
   ): Promise<IdRange | undefined> {
-    let range = await this.claim(key, count);
+    let range = await claim();
     if (range && range.start <= used) {
       await this.counters.raise(key.name, used);
       if (range.start <= greaterOf(claimedOf(mark), floorOf(key))) this.onRollback(key.name, used);
-      range = await this.claim(key, count);
+      range = await claim();
     }
     return range && range.start > used ? range : undefined;
   }
 
-  private async claim({ name }: KeyRecord, count: number): Promise<IdRange | undefined> {
-    const start = await this.counters.claim(name, count);
+  private async claim({ name }: KeyRecord, count: number, last: bigint | undefined): Promise<IdRange | undefined> {
+    const start = await this.counters.claim(name, count, last);
     return start === undefined ? undefined : { start, count };
   }
 }

@@ -2,11 +2,15 @@ import type { handleUnaryCall, Server, ServerUnaryCall } from '@grpc/grpc-js';
 import { LeafmintError } from '../../core/errors.js';
 import type { AdminServiceHandlers } from '../../core/generated/leafmint/v1/AdminService.js';
 import type { Key } from '../../core/generated/leafmint/v1/Key.js';
+import type { KeyFormat } from '../../core/generated/leafmint/v1/KeyFormat.js';
 import { AdminService } from '../../core/stubs.js';
 import type { KeyRecord } from '../ids/segment/key.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
-import { defectOf } from '../ids/segment/key-rules.js';
+import { defectOf, floorOf } from '../ids/segment/key-rules.js';
 import { storedStateOf } from '../ids/segment/key-state.js';
+import { capacityOf } from '../ids/segment/new-key.js';
+import { Numbering } from '../ids/segment/numbering.js';
+import type { Region } from '../ids/segment/region.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, unary } from './calls.js';
 import type { Replies } from './replies.js';
@@ -18,6 +22,7 @@ const IDS_PER_KEY = 30;
 
 export function addAdminService(server: Server, service: Service, replies: Replies): void {
   const keys = (): KeyAdmin => service.allocators.segmentsOrFail().admin;
+  const messageOf = (key: KeyRecord): Key => keyMessage(key, keys().regionOf(key));
   const admin = <Request, Response>(
     answer: (request: Request, call: ServerUnaryCall<Request, Response>) => Promise<Response>,
   ): handleUnaryCall<Request, Response> =>
@@ -29,9 +34,10 @@ export function addAdminService(server: Server, service: Service, replies: Repli
   const handlers: AdminServiceHandlers = {
     CreateKey: admin(async (request) => {
       const { appkey: name, description, strict, scramble, ifMissing } = request;
+      const { format, reset, timezone, yearStart, regional } = request;
       const start = request.start === undefined ? undefined : BigInt(request.start);
       const newKey = { name, start, description, strict, scramble, ifMissing, ...limitsOf(request) };
-      const { key, created } = await keys().create(newKey);
+      const { key, created } = await keys().create({ ...newKey, format, reset, timezone, yearStart, regional });
       return { key: messageOf(key), created };
     }),
 
@@ -55,6 +61,10 @@ export function addAdminService(server: Server, service: Service, replies: Repli
 
     AdvanceKey: admin(async ({ appkey, to }) => ({ key: messageOf(await keys().advance(appkey, BigInt(to))) })),
 
+    RegionalizeKey: admin(async ({ appkey, above }) => ({
+      key: messageOf(await keys().regionalize(appkey, BigInt(above))),
+    })),
+
     Unscramble: admin(async ({ appkey, id }) => ({ counter: String(await keys().unscramble(appkey, BigInt(id))) })),
 
     ListWorkers: admin(async () => ({ workers: await service.workers() })),
@@ -76,7 +86,7 @@ function limitsOf({
 }
 
 /** Field by field, so that the scramble secret cannot slip out. */
-function messageOf(key: KeyRecord): Key {
+function keyMessage(key: KeyRecord, region: Region | undefined): Key {
   return {
     appkey: key.name,
     assignedIndex: String(key.assigned),
@@ -90,5 +100,19 @@ function messageOf(key: KeyRecord): Key {
     scrambled: key.kind.type === 'scrambled',
     defect: defectOf(key) ?? '',
     state: storedStateOf(key),
+    format: formatMessage(key, region),
+    region: region && { index: region.index, count: region.count, above: region.above?.toString() },
+  };
+}
+
+function formatMessage(key: KeyRecord, region: Region | undefined): KeyFormat | undefined {
+  const numbering = new Numbering(key, region);
+  const { format } = numbering;
+  if (!format) return undefined;
+  return {
+    ...format.spec,
+    reset: format.template.reset,
+    sample: format.textOf(numbering.sample(floorOf(key), Date.now())),
+    capacity: String(capacityOf(key, region)),
   };
 }

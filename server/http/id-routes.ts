@@ -4,11 +4,12 @@ import { LeafmintError } from '../../core/errors.js';
 import { type IdRange, type Ids, slicesOf } from '../../core/ranges.js';
 import { type Mode, quote } from '../../core/requests.js';
 import { decimalLines, lengthOfLines, MAX_LINE_BYTES } from '../ids/decimal-lines.js';
+import type { Format } from '../ids/format/format.js';
 import { Hangup } from '../service/hangup.js';
-import { SMALL_REPLY_IDS } from '../service/reply-budget.js';
+import { SMALL_REPLY_IDS, weightOf } from '../service/reply-budget.js';
 import type { Service } from '../service/service.js';
 import { type Exchange, whenOver, whenRead } from './exchange.js';
-import { startIds } from './replies.js';
+import { PLAIN_TEXT, startIds } from './replies.js';
 
 // Leaf's routes. Its Snowflake route has a key too, and ignores it.
 export const SEGMENT_ROUTE = '/api/segment/get/';
@@ -19,7 +20,7 @@ const SLICE_IDS = 4_096;
 const ACCEPTS_TEXT = /text\/plain|(?:text|\*)\/\*/i;
 const ACCEPTS_JSON = /application\/json/i;
 
-/** Answers one bare decimal, or with `?count=N` one a line. It returns a promise only if it has to wait. */
+/** Answers one bare ID, or with `?count=N` one a line. It returns a promise only if it has to wait. */
 export function serveIds(
   service: Service,
   exchange: Exchange,
@@ -27,42 +28,56 @@ export function serveIds(
   path: string,
   query: string,
 ): Promise<void> | undefined {
+  const { allocators } = service;
   const key = mode === 'segment' ? decodeKey(path.slice(SEGMENT_ROUTE.length)) : '';
-  const asked = query === '' ? undefined : countOf(query);
+  const parameters = query === '' ? undefined : new URLSearchParams(query);
+  const asked = parameters && countOf(parameters);
   const count = asked ?? 1;
   service.access.checkDraw(exchange.request.headers.authorization, mode, key);
   service.replies.makeRoom(exchange.connection, count);
+  const alphabet = parameters?.get('alphabet') ?? '';
+  const format = allocators.formatOf(mode, key, alphabet);
 
-  const ranges = service.allocators.tryIssue(mode, key, count);
-  if (ranges) return send(service, exchange, ranges, asked);
+  const ranges = allocators.tryIssue(mode, key, count);
+  if (ranges) return send(service, exchange, ranges, asked, format);
   const hangup = new Hangup();
   whenOver(exchange, hangup.abort);
-  return service.allocators
+  return allocators
     .issue({ mode, key, count }, hangup)
-    .then((issued) => send(service, exchange, issued, asked));
+    .then((issued) => send(service, exchange, issued, asked, allocators.formatOf(mode, key, alphabet)));
 }
 
-function send(service: Service, exchange: Exchange, ranges: Ids[], asked: number | undefined): undefined {
+function send(
+  service: Service,
+  exchange: Exchange,
+  ranges: Ids[],
+  asked: number | undefined,
+  format: Format | undefined,
+): undefined {
   const { request, response, connection } = exchange;
   if (asked === undefined) {
-    const id = `${(ranges[0] as IdRange).start}`;
-    startIds(response, typeOfOneId(request.headers.accept), id.length);
+    const { start } = ranges[0] as IdRange;
+    const id = format ? format.textOf(start) : `${start}`;
+    if (format) startIds(response, PLAIN_TEXT, format.template.bytes);
+    else startIds(response, typeOfOneId(request.headers.accept), id.length);
     // `end(id)` would queue an empty chunk behind the ID, and writing the two as a list costs a tenth of the request.
-    response.write(id, 'latin1');
+    response.write(id, format && id.length < format.template.bytes ? 'utf8' : 'latin1');
     response.socket?.uncork();
     response.end();
     return;
   }
-  if (asked > SMALL_REPLY_IDS) whenRead(exchange, service.replies.hold(connection, asked));
-  startIds(response, 'text/plain', lengthOfLines(ranges));
-  if (asked <= SLICE_IDS) response.end(decimalLines(ranges));
-  else void sendInSlices(response, ranges);
+  const length = format ? asked * format.lineBytes : lengthOfLines(ranges);
+  if (asked > SMALL_REPLY_IDS) whenRead(exchange, service.replies.hold(connection, format ? weightOf(length) : asked));
+  startIds(response, format ? PLAIN_TEXT : 'text/plain', length);
+  if (asked <= SLICE_IDS) response.end(format ? format.lines(ranges) : decimalLines(ranges));
+  else void sendInSlices(response, ranges, format);
 }
 
-async function sendInSlices(response: ServerResponse, ids: Ids[]): Promise<void> {
-  const room = Buffer.allocUnsafe(SLICE_IDS * MAX_LINE_BYTES);
+async function sendInSlices(response: ServerResponse, ids: Ids[], format: Format | undefined): Promise<void> {
+  const room = Buffer.allocUnsafe(SLICE_IDS * (format?.lineBytes ?? MAX_LINE_BYTES));
   for (const slice of slicesOf(ids, SLICE_IDS)) {
-    const failure = await new Promise((sent) => response.write(decimalLines(slice, room), sent));
+    const lines = format ? format.lines(slice, room) : decimalLines(slice, room);
+    const failure = await new Promise((sent) => response.write(lines, sent));
     if (failure) return;
     await nextTurn();
   }
@@ -88,8 +103,8 @@ function decodeKey(encoded: string): string {
   }
 }
 
-function countOf(query: string): number | undefined {
-  const text = new URLSearchParams(query).get('count');
+function countOf(parameters: URLSearchParams): number | undefined {
+  const text = parameters.get('count');
   if (text === null) return undefined;
   if (/^\d+$/.test(text.trim())) return Number(text);
   throw new LeafmintError('INVALID_ARGUMENT', `count must be a whole number (got ${quote(text)})`);

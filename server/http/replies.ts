@@ -26,7 +26,7 @@ export interface Page {
   headers?: OutgoingHttpHeaders;
 }
 
-/** Every reply says `no-store`: a cached ID is a repeat. The body is ASCII digits, so it needs nothing more. */
+/** Every reply says `no-store`: a cached ID is a repeat. No caller's text is in the body, so it needs nothing more. */
 export function startIds(response: ServerResponse, type: string, length: number): void {
   response.writeHead(200, ['Cache-Control', 'no-store', 'Content-Type', type, 'Content-Length', `${length}`]);
 }

@@ -1,8 +1,10 @@
 import { LeafmintError } from '../../core/errors.js';
-import { countOf, type Ids } from '../../core/ranges.js';
+import { countOf, type Ids, isList } from '../../core/ranges.js';
 import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../core/requests.js';
 import type { Cancellation, WaitOptions } from '../../core/waiters.js';
 import type { Allocator } from './allocator.js';
+import { alphabetName } from './format/alphabets.js';
+import { Format } from './format/format.js';
 import type { Segments } from './segment/segments.js';
 import type { Snowflake } from './snowflake/snowflake.js';
 
@@ -62,9 +64,21 @@ export class Allocators {
   }
 
   /** How long a client may keep the IDs that it has just leased, if not for ever. */
-  keepMs(mode: Mode, key: string): number | undefined {
+  keepMs(mode: Mode, key: string, [oldest]: Ids[]): number | undefined {
     if (mode === 'snowflake') return SNOWFLAKE_KEEP_MS;
-    return this.segments?.find(key)?.record.kind.type === 'strict' ? 0 : undefined;
+    const active = this.segments?.find(key);
+    if (active?.record.kind.type === 'strict') return 0;
+    return oldest && active?.period?.keepMs(isList(oldest) ? (oldest[0] as bigint) : oldest.start);
+  }
+
+  /** How IDs are written as text, if not in decimal. A key's format is known once the key is open. */
+  formatOf(mode: Mode, key: string, alphabet = ''): Format | undefined {
+    if (alphabet === '') return mode === 'segment' ? this.segments?.find(key)?.numbering.format : undefined;
+    if (mode === 'snowflake') return Format.ofAlphabet(alphabetName(alphabet));
+    throw new LeafmintError(
+      'INVALID_ARGUMENT',
+      "an alphabet is for Snowflake IDs: a key's text is fixed by its format",
+    );
   }
 
   segmentsOrFail(): Segments {

@@ -3,7 +3,8 @@ import { FULLY } from '../fleet/key-pairs.js';
 import type { Keys } from '../fleet/keys.js';
 import type { FleetRecord } from '../fleet/record.js';
 import type { KeyRecord } from '../ids/segment/key.js';
-import { KeyAdmin, MAX_DESCRIPTION_LENGTH } from '../ids/segment/key-admin.js';
+import { KeyAdmin } from '../ids/segment/key-admin.js';
+import { MAX_DESCRIPTION_LENGTH } from '../ids/segment/new-key.js';
 import type { LeafRow, LeafTable, Span } from '../stores/mysql/leaf-table.js';
 import { type Action, isClearOfLeaf, type Standing } from './plan.js';
 

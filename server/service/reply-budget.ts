@@ -20,6 +20,11 @@ interface Reply {
   release(): void;
 }
 
+/** How many IDs a reply of text counts as. */
+export function weightOf(bytes: number): number {
+  return Math.min(MAX_BATCH, Math.ceil(bytes / 10));
+}
+
 /** Bounds the memory of large replies that callers have not yet read. Sizes are in IDs, of about ten bytes each. */
 export class ReplyBudget {
   private unreadIds = 0;

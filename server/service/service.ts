@@ -2,6 +2,7 @@ import { type ErrorCode, LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
 import type { FleetRecord } from '../fleet/record.js';
 import type { Allocators } from '../ids/allocators.js';
+import { regionalOrigin } from '../ids/segment/regional-origin.js';
 import { Layout } from '../ids/snowflake/layout.js';
 import type { Access } from './access.js';
 import { ReplyBudget } from './reply-budget.js';
@@ -17,6 +18,8 @@ export interface Origin {
   storeId: string;
   layout: string;
   datacenter: number;
+  keyDefinition?: string;
+  region?: number;
 }
 
 export interface WorkerView {
@@ -86,7 +89,7 @@ export class Service {
     return name === '' ? enabled.every((mode) => mode.canIssue) : enabled.some((mode) => mode.canIssue);
   }
 
-  origin(mode: Mode): Origin {
+  origin(mode: Mode, key = ''): Origin {
     const snowflake = mode === 'snowflake' ? this.allocators.snowflakeOrFail() : undefined;
     if (!snowflake) this.allocators.segmentsOrFail();
     const { fleet } = this;
@@ -95,6 +98,7 @@ export class Service {
       storeId: this.parts.storeId(mode, fleet),
       layout: snowflake?.layout.toString() ?? '',
       datacenter: snowflake?.datacenter ?? 0,
+      ...(!snowflake && regionalOrigin(this.allocators.segments?.find(key))),
     };
   }
 

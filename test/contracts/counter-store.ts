@@ -34,6 +34,8 @@ export function counterStoreContract(openTwo: () => Promise<[Counters, Counters]
         revision: 12,
         form: 'scrambled:00ff',
         importedMax: MAX_INT64 - 2n,
+        format: { template: `订'"\\{yy}{seq:6}`, timezone: 'Asia/Tokyo', yearStart: 4, firstYear: 2027 },
+        region: { index: 1, count: 4, above: 2n ** 53n + 1n },
         kind: { type: 'scrambled', secret: 'a1'.repeat(32), first: 2n ** 53n + 3n, last: MAX_INT64 - 1n },
       });
       expect(await store.create(key)).toBe(true);
@@ -66,6 +68,16 @@ export function counterStoreContract(openTwo: () => Promise<[Counters, Counters]
       expect((await other.read(names)).map((key) => key.name).sort()).toEqual(names.toSorted());
       expect(await other.read(['ORDER', 'order ', 'orde_'])).toEqual([]);
       expect(await other.claim('order ', 1)).toBeUndefined();
+    });
+
+    it('claims nothing beyond a given limit, or beyond the last ID whatever the limit', async () => {
+      const from = 2n ** 60n;
+      await store.create(newKey('order', { assigned: from, max: from + 10n }));
+      expect(await store.claim('order', 6, from + 5n)).toBeUndefined();
+      expect(await store.claim('order', 1, 0n)).toBeUndefined();
+      expect(await store.claim('order', 5, from + 5n)).toBe(from + 1n);
+      expect(await store.claim('order', 6, MAX_INT64)).toBeUndefined();
+      expect(await read('order')).toMatchObject({ assigned: from + 5n });
     });
 
     it('reads a thousand names at once', async () => {

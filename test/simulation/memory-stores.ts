@@ -1,3 +1,4 @@
+import { MAX_ID } from '../../core/ranges.js';
 import type { NamePage, Register, Registers } from '../../server/fleet/registers.js';
 import type { Counters, Hazard, Store } from '../../server/fleet/store.js';
 import type { KeyChanges, KeyRecord } from '../../server/ids/segment/key.js';
@@ -35,9 +36,9 @@ export class MemoryCounters implements Counters {
     return true;
   }
 
-  async claim(name: string, count: number): Promise<bigint | undefined> {
+  async claim(name: string, count: number, last = MAX_ID): Promise<bigint | undefined> {
     const row = this.rows.get(name);
-    if (!row || row.assigned < 0n || row.assigned + BigInt(count) > row.max) return undefined;
+    if (!row || row.assigned < 0n || row.assigned + BigInt(count) > (last < row.max ? last : row.max)) return undefined;
     this.edit(name, { assigned: row.assigned + BigInt(count) });
     return row.assigned + 1n;
   }

@@ -18,7 +18,11 @@ function setUp() {
     },
     take: async (count: number) => counter.tryTake(count),
   };
-  return { clock, counter, allocator: new ScrambledAllocator(counter as never, permutation, new Slicer(clock)) };
+  return {
+    clock,
+    counter,
+    allocator: new ScrambledAllocator(counter as never, { permutationAt: () => permutation }, new Slicer(clock)),
+  };
 }
 
 test("each ID is that of its own counter value, whatever the sizes and jumps, up to the key's last", async () => {

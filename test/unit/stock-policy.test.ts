@@ -24,6 +24,10 @@ function keyOf(settings: { step?: number; maxStep?: number; max?: bigint }) {
   };
   const key = {
     record,
+    get left() {
+      return leftOf(record as never);
+    },
+    usable: (stock) => stock,
     refresh: () => sleep(clock, 5),
     async reserve(plan) {
       const range = { start: record.assigned + 1n, count: plan(leftOf(record as never)) };

@@ -21,6 +21,8 @@ type IdServiceClient interface {
 	NextId(ctx context.Context, in *NextIdRequest, opts ...grpc.CallOption) (*NextIdResponse, error)
 	// Returns exactly `count` IDs.
 	NextIds(ctx context.Context, in *NextIdsRequest, opts ...grpc.CallOption) (*NextIdsResponse, error)
+	// Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+	NextTexts(ctx context.Context, in *NextTextsRequest, opts ...grpc.CallOption) (*NextTextsResponse, error)
 	// Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
 	Lease(ctx context.Context, in *LeaseRequest, opts ...grpc.CallOption) (*LeaseResponse, error)
 	// Answers each request with one reply, in order. The first request that fails ends the stream with its status.
@@ -29,6 +31,10 @@ type IdServiceClient interface {
 	NextUuids(ctx context.Context, in *NextUuidsRequest, opts ...grpc.CallOption) (*NextUuidsResponse, error)
 	// Splits a Snowflake ID into its fields, by this server's layout.
 	Decode(ctx context.Context, in *DecodeRequest, opts ...grpc.CallOption) (*DecodeResponse, error)
+	// Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+	Bounds(ctx context.Context, in *BoundsRequest, opts ...grpc.CallOption) (*BoundsResponse, error)
+	// Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+	ParseText(ctx context.Context, in *ParseTextRequest, opts ...grpc.CallOption) (*ParseTextResponse, error)
 	// Says where this server's IDs come from, without issuing any.
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 }
@@ -53,6 +59,15 @@ func (c *idServiceClient) NextId(ctx context.Context, in *NextIdRequest, opts ..
 func (c *idServiceClient) NextIds(ctx context.Context, in *NextIdsRequest, opts ...grpc.CallOption) (*NextIdsResponse, error) {
 	out := new(NextIdsResponse)
 	err := c.cc.Invoke(ctx, "/leafmint.v1.IdService/NextIds", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *idServiceClient) NextTexts(ctx context.Context, in *NextTextsRequest, opts ...grpc.CallOption) (*NextTextsResponse, error) {
+	out := new(NextTextsResponse)
+	err := c.cc.Invoke(ctx, "/leafmint.v1.IdService/NextTexts", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +132,24 @@ func (c *idServiceClient) Decode(ctx context.Context, in *DecodeRequest, opts ..
 	return out, nil
 }
 
+func (c *idServiceClient) Bounds(ctx context.Context, in *BoundsRequest, opts ...grpc.CallOption) (*BoundsResponse, error) {
+	out := new(BoundsResponse)
+	err := c.cc.Invoke(ctx, "/leafmint.v1.IdService/Bounds", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *idServiceClient) ParseText(ctx context.Context, in *ParseTextRequest, opts ...grpc.CallOption) (*ParseTextResponse, error) {
+	out := new(ParseTextResponse)
+	err := c.cc.Invoke(ctx, "/leafmint.v1.IdService/ParseText", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *idServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error) {
 	out := new(DescribeResponse)
 	err := c.cc.Invoke(ctx, "/leafmint.v1.IdService/Describe", in, out, opts...)
@@ -134,6 +167,8 @@ type IdServiceServer interface {
 	NextId(context.Context, *NextIdRequest) (*NextIdResponse, error)
 	// Returns exactly `count` IDs.
 	NextIds(context.Context, *NextIdsRequest) (*NextIdsResponse, error)
+	// Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+	NextTexts(context.Context, *NextTextsRequest) (*NextTextsResponse, error)
 	// Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
 	Lease(context.Context, *LeaseRequest) (*LeaseResponse, error)
 	// Answers each request with one reply, in order. The first request that fails ends the stream with its status.
@@ -142,6 +177,10 @@ type IdServiceServer interface {
 	NextUuids(context.Context, *NextUuidsRequest) (*NextUuidsResponse, error)
 	// Splits a Snowflake ID into its fields, by this server's layout.
 	Decode(context.Context, *DecodeRequest) (*DecodeResponse, error)
+	// Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+	Bounds(context.Context, *BoundsRequest) (*BoundsResponse, error)
+	// Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+	ParseText(context.Context, *ParseTextRequest) (*ParseTextResponse, error)
 	// Says where this server's IDs come from, without issuing any.
 	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	mustEmbedUnimplementedIdServiceServer()
@@ -157,6 +196,9 @@ func (UnimplementedIdServiceServer) NextId(context.Context, *NextIdRequest) (*Ne
 func (UnimplementedIdServiceServer) NextIds(context.Context, *NextIdsRequest) (*NextIdsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method NextIds not implemented")
 }
+func (UnimplementedIdServiceServer) NextTexts(context.Context, *NextTextsRequest) (*NextTextsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method NextTexts not implemented")
+}
 func (UnimplementedIdServiceServer) Lease(context.Context, *LeaseRequest) (*LeaseResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Lease not implemented")
 }
@@ -168,6 +210,12 @@ func (UnimplementedIdServiceServer) NextUuids(context.Context, *NextUuidsRequest
 }
 func (UnimplementedIdServiceServer) Decode(context.Context, *DecodeRequest) (*DecodeResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Decode not implemented")
+}
+func (UnimplementedIdServiceServer) Bounds(context.Context, *BoundsRequest) (*BoundsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Bounds not implemented")
+}
+func (UnimplementedIdServiceServer) ParseText(context.Context, *ParseTextRequest) (*ParseTextResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ParseText not implemented")
 }
 func (UnimplementedIdServiceServer) Describe(context.Context, *DescribeRequest) (*DescribeResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Describe not implemented")
@@ -217,6 +265,24 @@ func _IdService_NextIds_Handler(srv interface{}, ctx context.Context, dec func(i
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(IdServiceServer).NextIds(ctx, req.(*NextIdsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _IdService_NextTexts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(NextTextsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(IdServiceServer).NextTexts(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/leafmint.v1.IdService/NextTexts",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(IdServiceServer).NextTexts(ctx, req.(*NextTextsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -301,6 +367,42 @@ func _IdService_Decode_Handler(srv interface{}, ctx context.Context, dec func(in
 	return interceptor(ctx, in, info, handler)
 }
 
+func _IdService_Bounds_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(BoundsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(IdServiceServer).Bounds(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/leafmint.v1.IdService/Bounds",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(IdServiceServer).Bounds(ctx, req.(*BoundsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _IdService_ParseText_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ParseTextRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(IdServiceServer).ParseText(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/leafmint.v1.IdService/ParseText",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(IdServiceServer).ParseText(ctx, req.(*ParseTextRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _IdService_Describe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DescribeRequest)
 	if err := dec(in); err != nil {
@@ -332,6 +434,10 @@ var _IdService_serviceDesc = grpc.ServiceDesc{
 			Handler:    _IdService_NextIds_Handler,
 		},
 		{
+			MethodName: "NextTexts",
+			Handler:    _IdService_NextTexts_Handler,
+		},
+		{
 			MethodName: "Lease",
 			Handler:    _IdService_Lease_Handler,
 		},
@@ -342,6 +448,14 @@ var _IdService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Decode",
 			Handler:    _IdService_Decode_Handler,
+		},
+		{
+			MethodName: "Bounds",
+			Handler:    _IdService_Bounds_Handler,
+		},
+		{
+			MethodName: "ParseText",
+			Handler:    _IdService_ParseText_Handler,
 		},
 		{
 			MethodName: "Describe",

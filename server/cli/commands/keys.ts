@@ -1,14 +1,18 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Servers } from '../../../client/servers.js';
 import { LeafmintError } from '../../../core/errors.js';
 import type { Key__Output as Key } from '../../../core/generated/leafmint/v1/Key.js';
 import { quote } from '../../../core/requests.js';
-import { bigInteger, keyName } from '../arguments.js';
+import { RESETS } from '../../ids/format/periods.js';
+import { bigInteger, keyName, month, oneOf } from '../arguments.js';
 import { addConnectionOptions, ask, type ConnectionFlags, withServers } from '../connect.js';
 import { printKey, printKeyList } from '../key-output.js';
-import { examples, note, type OutputFlags, print, printJson } from '../output.js';
+import { examples, note, type OutputFlags, print, printFields, printJson } from '../output.js';
 
 const PAGE_SIZE = 1_000;
+const FORMAT_HELP =
+  'give IDs as text: any letters, {yyyy} {yy} {MM} {dd}, one of {seq:N} {base62:N} {base58:N} {base32:N}, ' +
+  'and {luhn}; fixed at creation';
 
 type Flags = ConnectionFlags & OutputFlags;
 
@@ -23,6 +27,11 @@ interface CreateFlags extends SettingFlags {
   start?: bigint;
   strict?: boolean;
   scramble?: boolean;
+  format?: string;
+  reset?: string;
+  timezone?: string;
+  yearStart?: number;
+  regional?: boolean;
   ifMissing?: boolean;
 }
 
@@ -53,6 +62,9 @@ export function addKeysCommand(program: Command): void {
     'order --if-missing',
     'invoice --strict --start 1000',
     'coupon --scramble --start 100000000 --max 999999999',
+    "order-no --format 'ORD{yyyy}{MM}{dd}-{seq:6}' --timezone Asia/Shanghai",
+    "customer --format 'cus_{base62:8}' --scramble",
+    "card --format '62{seq:13}{luhn}'",
   )
     .argument('<key>', '1 to 128 letters, digits or . _ : -', keyName)
     .option('--start <id>', 'the first ID (default: 1)', bigInteger)
@@ -62,7 +74,13 @@ export function addKeysCommand(program: Command): void {
     .option('--description <text>', 'what the key is for')
     .option('--strict', 'keep no stock, so that IDs rise across all servers; slower, and fixed at creation')
     .option('--scramble', 'issue --start to --max (a million IDs or more) in a secret order; fixed at creation')
-    .option('--if-missing', 'succeed, and change nothing, if the key exists')
+    .option('--format <template>', FORMAT_HELP, template)
+    .option(`--reset <${RESETS.join('|')}>`, "start again at 1; the format's date implies it", oneOf(RESETS))
+    .option('--timezone <zone>', 'the IANA zone of that date (default: UTC)')
+    .option('--year-start <month>', 'for a yearly reset, the month in which a year starts (default: 1)', month)
+    .option('--regional', "keep to this region's blocks of IDs (default on a fleet with --datacenter-bits)")
+    .option('--no-regional', 'take every ID, for a key that no other region has')
+    .option('--if-missing', 'succeed, and change nothing, if such a key exists')
     .action(createKey);
 
   subcommand('list', 'list every key', '', "--json | jq -r '.[].appkey'").action(listKeys);
@@ -86,6 +104,16 @@ export function addKeysCommand(program: Command): void {
     .requiredOption('--to <id>', 'servers go on above this value', bigInteger)
     .action(advanceKey);
 
+  subcommand('regionalize', "make an older key keep to this region's blocks", 'order --above 5000000')
+    .argument('<key>', "the key's name", keyName)
+    .requiredOption('--above <id>', 'beyond what any region has reserved; give the same in every region', bigInteger)
+    .action(regionalizeKey);
+
+  subcommand('parse', 'print the date and number behind a text of a formatted key', 'order-no ORD20270104-000123')
+    .argument('<key>', "the key's name", keyName)
+    .argument('<text...>', 'as people type it: spaces and dashes do not count')
+    .action(parseText);
+
   subcommand('unscramble', 'print the counter value behind an ID of a scrambled key', 'coupon 682584081')
     .argument('<key>', "the key's name", keyName)
     .argument('<id>', 'an ID of that key', bigInteger)
@@ -95,16 +123,26 @@ export function addKeysCommand(program: Command): void {
     addConnectionOptions(command.option('--json', 'print JSON, with IDs as strings'));
 }
 
+/** An empty one is most likely an unset shell variable, and would make a key that can never have a format. */
+function template(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError('It must be a template, such as ORD{seq:6}.');
+}
+
 function settingsOf({ max, step, maxStep, description }: SettingFlags) {
   return { maxIndex: max?.toString(), step: step?.toString(), maxStep: maxStep?.toString(), description };
 }
 
 async function createKey(appkey: string, flags: CreateFlags): Promise<void> {
-  const { start, strict, scramble, ifMissing } = flags;
-  const request = { appkey, ...settingsOf(flags), start: start?.toString(), strict, scramble, ifMissing };
+  const { start, strict, scramble, format, reset, timezone, yearStart, regional, ifMissing } = flags;
+  const fixed = { strict, scramble, format, reset, timezone, yearStart, regional };
+  const request = { appkey, ...settingsOf(flags), ...fixed, start: start?.toString(), ifMissing };
   const { key, created } = await ask(flags, (server, wait) => server.call(server.admin, 'createKey', request, wait));
   if (!created) note(`key ${quote(appkey)} already exists, and is left as it is`);
   await printKey(key as Key, flags);
+  if (created && /\{base(62|58):/.test(key?.format?.template ?? '')) {
+    note('these texts can differ in letter case alone, so store them in a case-sensitive column');
+  }
 }
 
 function listKeys(flags: Flags): Promise<void> {
@@ -140,6 +178,19 @@ async function advanceKey(appkey: string, flags: Flags & { to: bigint }): Promis
   const request = { appkey, to: flags.to.toString() };
   const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'advanceKey', request, wait));
   await printKey(key as Key, flags);
+}
+
+async function regionalizeKey(appkey: string, flags: Flags & { above: bigint }): Promise<void> {
+  const request = { appkey, above: flags.above.toString() };
+  const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'regionalizeKey', request, wait));
+  await printKey(key as Key, flags);
+}
+
+async function parseText(appkey: string, words: string[], flags: Flags): Promise<void> {
+  const request = { appkey, text: words.join(' ') };
+  const reply = await ask(flags, (server, wait) => server.call(server.ids, 'parseText', request, wait));
+  const fields = { text: reply.text, date: reply.date, sequence: reply.sequence, region: reply.region, id: reply.id };
+  await (flags.json ? printJson(fields) : printFields(fields));
 }
 
 async function unscramble(appkey: string, id: bigint, flags: Flags): Promise<void> {

@@ -5,7 +5,7 @@ import type { IdRange } from '../../../core/ranges.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import { WAIT_LIMITS } from '../allocator.js';
 import type { ActiveKey, KeyAllocator } from './active-key.js';
-import { keyUsedUp, leftOf, portionOf, withinBounds } from './key-rules.js';
+import { portionOf } from './key-rules.js';
 
 /** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
 const MAX_FETCHES_AHEAD = 32;
@@ -65,7 +65,7 @@ export class BufferedAllocator implements KeyAllocator {
   }
 
   changed(): void {
-    this.stock.retain((ranges) => withinBounds(this.key.record, ranges));
+    this.stock.retain((ranges) => this.key.usable(ranges));
     this.stock.retry();
   }
 
@@ -75,17 +75,17 @@ export class BufferedAllocator implements KeyAllocator {
 
   /** The most that one process should hold, since it is lost when that process ends. */
   private portion(): number {
-    const { record } = this.key;
-    return portionOf(record, leftOf(record) + this.stock.size);
+    return portionOf(this.key.record, this.key.left + this.stock.size);
   }
 
   private async fetch(wanted: number): Promise<Fetched> {
     await this.key.refresh();
     const ranges = await this.key.reserve((left) => {
       const { record } = this.key;
-      if (left === 0) throw keyUsedUp(record);
+      if (left === 0) throw this.key.usedUp();
       return Math.min(Math.max(wanted, record.step), portionOf(record, left), left);
     });
-    return { ranges };
+    // Midnight may have passed meanwhile.
+    return { ranges: this.key.usable(ranges) };
   }
 }

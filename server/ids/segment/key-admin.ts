@@ -1,30 +1,15 @@
-import { randomBytes } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
-import { greaterOf, MAX_ID } from '../../../core/ranges.js';
+import { greaterOf } from '../../../core/ranges.js';
 import { checkKeyName, quote } from '../../../core/requests.js';
-import { DEFAULT_SETTINGS, type KeyChanges, type KeyKind, type KeyRecord } from './key.js';
-import { ceilingOf, defectOf, floorOf, keyNotFound, keyRefused, STRICT_AND_SCRAMBLED } from './key-rules.js';
+import { Format } from '../format/format.js';
+import { type ParsedText, parseText } from '../format/parse.js';
+import { Template } from '../format/template.js';
+import { DEFAULT_SETTINGS, type KeyChanges, type KeyRecord } from './key.js';
+import { ceilingOf, keyNotFound, keyRefused, regionOf } from './key-rules.js';
 import type { KeyStore } from './key-store.js';
-import { Permutation } from './permutation.js';
-
-export const MAX_DESCRIPTION_LENGTH = 256;
-
-export interface NewKey {
-  name: string;
-  /** The first ID. */
-  start?: bigint;
-  /** The last ID. */
-  max?: bigint;
-  step?: number;
-  maxStep?: number;
-  description?: string;
-  strict?: boolean;
-  scramble?: boolean;
-  /** Accept a key that exists already, if it is of the same kind and gives no ID outside `start` to `max`. */
-  ifMissing?: boolean;
-  /** `max` is where the range ends that an import has reserved. */
-  imported?: boolean;
-}
+import { checkValues, differenceOf, type NewKey, recordFor } from './new-key.js';
+import { Numbering } from './numbering.js';
+import { isRegion, ownerOf, type Region } from './region.js';
 
 export type KeyEdit = Pick<KeyChanges, 'max' | 'step' | 'maxStep' | 'description' | 'disabled'>;
 
@@ -34,19 +19,31 @@ export class KeyAdmin {
     private readonly keys: KeyStore,
     /** Lets this node take a change on at once, ahead of its next poll. */
     private readonly onChange: (name: string) => Promise<void> | undefined = () => undefined,
+    private readonly nowMs: () => Promise<number> = () => keys.now(),
   ) {}
 
   async create(request: NewKey): Promise<{ key: KeyRecord; created: boolean }> {
-    const key = recordFor(request);
-    checkKeyName(key.name);
+    checkKeyName(request.name);
+    const key = await this.draft(request);
     if (await this.keys.create(key)) return { key: await this.changed(key.name), created: true };
     const existing = await this.get(key.name);
-    const difference = differenceOf(existing, key, request);
+    const difference = differenceOf(existing, key, request, this.keys.region);
     if (request.ifMissing && !difference) return { key: existing, created: false };
     throw new LeafmintError(
       'ALREADY_EXISTS',
       `key ${quote(key.name)} already exists${difference ? `, and ${difference}` : ''}`,
     );
+  }
+
+  /** The key that this request would create. It is checked, but not stored. */
+  async draft(request: NewKey): Promise<KeyRecord> {
+    const nowMs = request.format && new Template(request.format).lastsCentury ? await this.nowMs() : 0;
+    return recordFor(request, await this.keys.regionForNewKey(), nowMs);
+  }
+
+  /** The region whose blocks a key of this fleet keeps to. */
+  regionOf(key: KeyRecord): Region | undefined {
+    return regionOf(key, this.keys.region);
   }
 
   async get(name: string): Promise<KeyRecord> {
@@ -79,14 +76,56 @@ export class KeyAdmin {
     if (key.halted && to < key.assigned) {
       throw invalid(`key ${quote(name)} is halted at ${key.assigned}: advance it past every ID in use`);
     }
+    const format = key.format && Format.of(key.format);
+    if (format?.periods && format.periodOf(to) > format.periods.at(await this.nowMs())) {
+      throw invalid(`${to} belongs to ${format.periods.nameOf(format.periodOf(to))}, which has not begun`);
+    }
     await this.keys.raise(name, to);
     return this.change(name, ({ floor }) => ({ floor: greaterOf(floor, to), ...(key.halted && { halted: false }) }));
   }
 
+  /** From now on the key issues only this region's blocks, and only above `above`. */
+  async regionalize(name: string, above: bigint): Promise<KeyRecord> {
+    const region = await this.keys.regionForNewKey();
+    if (region === 'older') throw keyRefused(name, 'can be made regional only after `leafmint upgrade`');
+    if (!isRegion(region)) throw keyRefused(name, 'cannot be regional: this fleet has no --datacenter-bits');
+    const key = await this.get(name);
+    if (key.kind.type === 'scrambled') {
+      throw keyRefused(name, 'is scrambled, so its IDs lie all over its range: create a new key, which is regional');
+    }
+    if (key.format && Format.of(key.format).periods) {
+      throw keyRefused(name, 'resets, so it is regional from its creation or never');
+    }
+    if (!this.regionOf(key) && above < key.assigned) {
+      throw invalid(
+        `key ${quote(name)} has reserved IDs up to ${key.assigned}: give an ID above those of every region`,
+      );
+    }
+    if (above < 0n || above >= ceilingOf(key)) throw invalid(`key ${quote(name)} has no IDs above ${above}`);
+    // One change sets both. Were the counter raised first, a server could reserve another region's IDs above it.
+    await this.change(name, ({ region: before, floor }) => ({
+      floor: greaterOf(floor, above),
+      region: { ...region, above: greaterOf(above, (isRegion(before) && before.above) || 0n) },
+    }));
+    await this.keys.raise(name, above);
+    return this.changed(name);
+  }
+
   async unscramble(name: string, id: bigint): Promise<bigint> {
-    const { kind } = await this.get(name);
-    if (kind.type !== 'scrambled') throw keyRefused(name, 'is not scrambled');
-    return new Permutation(kind).backward(id);
+    const key = await this.get(name);
+    if (key.kind.type !== 'scrambled') throw keyRefused(name, 'is not scrambled');
+    const counter = new Numbering(key, this.regionOf(key)).unscramble(id);
+    if (counter === undefined) throw invalid(`${id} is an ID of another region, which alone can unscramble it`);
+    return counter;
+  }
+
+  /** What a text of a formatted key stands for and, if the key is regional, which region gives it. */
+  async parse(name: string, text: string): Promise<ParsedText & { region: number | undefined }> {
+    const key = await this.get(name);
+    if (!key.format) throw keyRefused(name, 'has no format');
+    const parsed = parseText(Format.of(key.format), text);
+    const region = this.regionOf(key);
+    return { ...parsed, region: region && ownerOf(parsed.sequence, region) };
   }
 
   private async find(name: string): Promise<KeyRecord | undefined> {
@@ -106,21 +145,9 @@ export class KeyAdmin {
   }
 }
 
-/** Why a key that exists is not the one that was asked for. Servers may hold any of its IDs above its floor. */
-function differenceOf(existing: KeyRecord, wanted: KeyRecord, { start, max }: NewKey): string | undefined {
-  const defect = defectOf(existing);
-  if (defect) return `is stored wrongly: ${defect}`;
-  const { kind } = existing;
-  if (kind.type !== wanted.kind.type) return `is ${kind.type}, not ${wanted.kind.type}`;
-  const [first, last] =
-    kind.type === 'scrambled' ? [kind.first, kind.last] : [floorOf(existing) + 1n, ceilingOf(existing)];
-  if (start !== undefined && first < start) {
-    return `may give IDs from ${first}${kind.type === 'scrambled' ? '' : `: run \`leafmint keys advance ${existing.name} --to ${start - 1n}\``}`;
-  }
-  return max !== undefined && last > max ? `may give IDs up to ${last}` : undefined;
-}
-
-function checkMax({ name, kind, importedMax }: KeyRecord, max: bigint): void {
+function checkMax({ name, kind, format, importedMax }: KeyRecord, max: bigint): void {
+  if (format && Format.of(format).periods) throw keyRefused(name, 'resets, so its format sets its last ID');
+  if (format && max > Format.of(format).last) throw keyRefused(name, `has no text above ${Format.of(format).last}`);
   if (kind.type === 'scrambled' && max !== kind.last) throw keyRefused(name, 'is scrambled, so its last ID is fixed');
   if (importedMax !== undefined && max > importedMax) {
     throw keyRefused(
@@ -129,41 +156,6 @@ function checkMax({ name, kind, importedMax }: KeyRecord, max: bigint): void {
     );
   }
   if (max < 1n) throw invalid(`the last ID must be at least 1 (got ${max})`);
-}
-
-function recordFor(request: NewKey): KeyRecord {
-  const { name, start = 1n, max = MAX_ID, maxStep = 0, description = '' } = request;
-  if (start < 1n) throw invalid(`the first ID must be at least 1 (got ${start})`);
-  if (max < start) throw invalid(`the last ID (${max}) is below the first (${start})`);
-  const key: KeyRecord = {
-    ...DEFAULT_SETTINGS,
-    name,
-    assigned: start - 1n,
-    floor: start - 1n,
-    max,
-    step: request.step ?? Math.min(DEFAULT_SETTINGS.step, maxStep > 0 ? maxStep : Infinity),
-    maxStep,
-    description,
-    kind: kindFor(request, start, max),
-    importedMax: request.imported ? max : undefined,
-  };
-  checkValues(key);
-  return key;
-}
-
-function kindFor({ strict, scramble }: NewKey, first: bigint, last: bigint): KeyKind {
-  if (strict && scramble) throw invalid(STRICT_AND_SCRAMBLED);
-  if (scramble) return { type: 'scrambled', secret: randomBytes(32).toString('hex'), first, last };
-  return { type: strict ? 'strict' : 'plain' };
-}
-
-function checkValues(key: KeyRecord): void {
-  const defect = defectOf(key);
-  if (defect) throw invalid(defect);
-  if (!Number.isSafeInteger(key.maxStep)) throw invalid(`the maximum step must be below 2^53 (got ${key.maxStep})`);
-  if ([...key.description].length > MAX_DESCRIPTION_LENGTH) {
-    throw invalid(`a description has at most ${MAX_DESCRIPTION_LENGTH} characters`);
-  }
 }
 
 function invalid(message: string): LeafmintError {

@@ -1,16 +1,19 @@
 import { createHash } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
-import { type IdRange, lastOf } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
+import { Format, textOfSpec } from '../format/format.js';
 import type { KeyRecord, KeySettings } from './key.js';
 import { MIN_DOMAIN } from './permutation.js';
+import { isRegion, type Region, sameShare } from './region.js';
 
 export const STRICT_AND_SCRAMBLED = 'a key cannot be both strict and scrambled, since scrambled IDs have no order';
 const LOST_FORM =
-  'its scramble settings are lost or changed, so it could repeat its IDs: restore them from a backup, or use another name';
+  'its scramble settings or format are lost or changed, so it could repeat its IDs: restore them from a backup, or use another name';
 export const MAX_STEP = 1_000_000_000;
 /** Keeps every count exact as a number, however fast IDs are drawn. */
 const MAX_FETCH = 1_000_000_000_000;
+/** What a restart loses of a day cannot be made up by raising a limit, so a formatted key is taken in smaller parts. */
+const PORTIONS = { plain: 100, formatted: 500 };
 
 /** Why a key's values make no sense, if they do not. */
 export function defectOf(key: KeyRecord): string | undefined {
@@ -28,10 +31,13 @@ export function defectOf(key: KeyRecord): string | undefined {
 }
 
 /** Why the key may issue nothing now, not even from stock. */
-export function refusalOf(key: KeyRecord): LeafmintError | undefined {
+export function refusalOf(key: KeyRecord, fleet?: Region): LeafmintError | undefined {
   const defect = defectOf(key);
   if (defect) return keyRefused(key.name, `is stored wrongly: ${defect}`);
   if (key.disabled) return keyRefused(key.name, 'is disabled');
+  if (fleet && isRegion(key.region) && !sameShare(regionOf(key, fleet), fleet)) {
+    return keyRefused(key.name, `scrambles the IDs of region ${key.region.index}, and this fleet is another region`);
+  }
   if (!key.halted) return undefined;
   return keyRefused(
     key.name,
@@ -47,17 +53,20 @@ export function keyNotFound(name: string): LeafmintError {
   return new LeafmintError('NOT_FOUND', `there is no key ${quote(name)}: create it with \`leafmint keys create\``);
 }
 
-export function keyUsedUp(key: KeyRecord): LeafmintError {
-  return new LeafmintError(
-    'OUT_OF_RANGE',
-    `key ${quote(key.name)} has too few IDs left: its last is ${ceilingOf(key)}`,
-  );
+/** How the key turns counter values into IDs and texts. Two forms can collide, so a key never changes its form. */
+export function formOf({ kind, format, region }: KeySettings): string {
+  const parts = kind.type === 'scrambled' ? [kind.secret, kind.first, kind.last] : [];
+  // Any other key's region only decides which values it skips.
+  if (kind.type === 'scrambled' && isRegion(region)) parts.push(`${region.index}/${region.count}`);
+  if (format) parts.push(textOfSpec(format));
+  return parts.length === 0 ? 'plain' : createHash('sha256').update(parts.join(' ')).digest('hex');
 }
 
-/** How the key turns counter values into IDs. IDs of two forms can collide, so a key never changes its form. */
-export function formOf({ kind }: KeySettings): string {
-  if (kind.type !== 'scrambled') return 'plain';
-  return createHash('sha256').update(`${kind.secret} ${kind.first} ${kind.last}`).digest('hex');
+/** The region whose blocks the key keeps to, on a fleet that is the given one. A copied key follows its new fleet. */
+export function regionOf({ kind, region }: KeySettings, fleet: Region | undefined): Region | undefined {
+  if (kind.type === 'scrambled') return isRegion(region) ? region : undefined;
+  if (isRegion(region)) return { ...region, ...fleet };
+  return region === 'unstated' ? fleet : undefined;
 }
 
 /** No counter value at or below this may be used. */
@@ -66,9 +75,9 @@ export function floorOf({ floor, kind }: KeyRecord): bigint {
 }
 
 /** No counter value above this may be used. */
-export function ceilingOf({ max, kind, importedMax = max }: KeyRecord): bigint {
-  const limit = kind.type === 'scrambled' ? kind.last : importedMax;
-  return limit < max ? limit : max;
+export function ceilingOf({ max, kind, format, importedMax = max }: KeyRecord): bigint {
+  const limits = [kind.type === 'scrambled' ? kind.last : importedMax, format ? Format.of(format).last : max];
+  return limits.reduce((least, limit) => (limit < least ? limit : least), max);
 }
 
 /** How many values are not yet reserved. It is exact whenever it is small enough to limit a fetch. */
@@ -76,17 +85,10 @@ export function leftOf(key: KeyRecord): number {
   return Math.max(0, Number(ceilingOf(key) - key.assigned));
 }
 
-/** The most that one fetch or lease may take: the step, and beyond it no more than 1% of what is left. */
-export function portionOf({ step, maxStep }: KeySettings, left: number): number {
-  return Math.max(step, Math.min(Math.floor(left / 100), maxStep || Infinity, MAX_FETCH));
-}
-
-/** The parts of the ranges that lie between the key's floor and ceiling. */
-export function withinBounds(key: KeyRecord, ranges: readonly IdRange[]): IdRange[] {
-  const [floor, ceiling] = [floorOf(key), ceilingOf(key)];
-  return ranges.flatMap((range) => {
-    const start = range.start > floor ? range.start : floor + 1n;
-    const last = lastOf(range) < ceiling ? lastOf(range) : ceiling;
-    return start <= last ? [{ start, count: Number(last - start) + 1 }] : [];
-  });
+/** The most that one fetch or lease may take: the step, and beyond it no more than a small part of what is left. */
+export function portionOf({ step, maxStep, format }: KeySettings, left: number): number {
+  return Math.max(
+    step,
+    Math.min(Math.floor(left / PORTIONS[format ? 'formatted' : 'plain']), maxStep || Infinity, MAX_FETCH),
+  );
 }

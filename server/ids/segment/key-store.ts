@@ -1,8 +1,15 @@
 import type { IdRange } from '../../../core/ranges.js';
 import type { KeyChanges, KeyRecord } from './key.js';
+import type { KeyRegion, Region } from './region.js';
 
 /** The keys as a fleet's stores hold them. A call that fails may still have taken effect, which at worst leaves a gap. */
 export interface KeyStore {
+  /** The region that the fleet is, once a key has been read. Undefined if its keys cannot be regional. */
+  readonly region: Region | undefined;
+  /** What a key that is created now gets, unless it asks for every ID. */
+  regionForNewKey(): Promise<KeyRegion>;
+  /** The time by the stores' clock. */
+  now(): Promise<number>;
   /** Fails unless the stores answer, and are the fleet's. */
   check(): Promise<void>;
   /** A value that changes whenever a key's settings do. It fails when the store could not take a reservation. */
@@ -21,6 +28,9 @@ export interface KeyStore {
   raise(name: string, to: bigint): Promise<void>;
   /** Fails where a reservation of the key would, but reserves nothing. With '', where one of any key would. */
   probe(name: string): Promise<void>;
-  /** Reserves exactly `count` values for this process alone. Undefined means: read the key again, it has changed. */
-  reserve(key: KeyRecord, count: number): Promise<IdRange | undefined>;
+  /**
+   * Reserves exactly `count` values for this process alone, none of them above `last`.
+   * Undefined means: read the key again, it has changed.
+   */
+  reserve(key: KeyRecord, count: number, last?: bigint): Promise<IdRange | undefined>;
 }

@@ -1,3 +1,6 @@
+import type { FormatSpec } from '../format/format.js';
+import type { KeyRegion } from './region.js';
+
 /** The secret permutation of a scrambled key. It is fixed at creation and never leaves the server. */
 export interface ScrambleSettings {
   /** 32 bytes in hex. */
@@ -24,6 +27,10 @@ export interface KeySettings {
   /** No ID at or below this may be issued, even from stock. */
   readonly floor: bigint;
   readonly kind: KeyKind;
+  /** What its IDs look like as text. It is fixed at creation. */
+  readonly format: FormatSpec | null;
+  /** Once it is a region, it stays one. */
+  readonly region: KeyRegion;
   /** What `formOf` gave when the key was first seen. A key whose kind no longer gives that is refused. */
   readonly form?: string | undefined;
   /** For a key that an import made: the IDs above this belong to the system that it came from. */
@@ -39,6 +46,8 @@ export const DEFAULT_SETTINGS: KeySettings = {
   halted: false,
   floor: 0n,
   kind: { type: 'plain' },
+  format: null,
+  region: 'unstated',
 };
 
 /** A key as it is stored. An edit by hand can leave any value here, so `defectOf` checks it before use. */

@@ -5,7 +5,7 @@ import { MAX_BATCH } from '../../../core/requests.js';
 import { cancelled, type WaitOptions } from '../../../core/waiters.js';
 import type { KeyAllocator } from './active-key.js';
 import type { BufferedAllocator } from './buffered-allocator.js';
-import type { Permutation } from './permutation.js';
+import type { Numbering } from './numbering.js';
 
 /** About a fifth of a millisecond of work. */
 const SLICE = 1_024;
@@ -54,7 +54,7 @@ export class ScrambledAllocator implements KeyAllocator {
 
   constructor(
     private readonly counter: BufferedAllocator,
-    private readonly permutation: Permutation,
+    private readonly numbering: Pick<Numbering, 'permutationAt'>,
     private readonly slicer: Slicer,
   ) {}
 
@@ -103,7 +103,7 @@ export class ScrambledAllocator implements KeyAllocator {
     const ids: Ids[] = [];
     for (const range of values) {
       if (range.count > MAX_FORESEEN) {
-        ids.push(this.permutation.forward(range));
+        ids.push(this.numbering.permutationAt(range.start).forward(range));
         continue;
       }
       const first = this.foresee(range);
@@ -118,8 +118,9 @@ export class ScrambledAllocator implements KeyAllocator {
     const { length } = this.foreseen.ids;
     const place = Number(start - this.foreseen.start);
     if (place >= 0 && place + count <= length) return place;
-    const ahead = Math.min(2 * length, MAX_FORESEEN, Number(this.permutation.last - start) + 1);
-    this.foreseen = { start, ids: this.permutation.forward({ start, count: Math.max(count, ahead) }) };
+    const permutation = this.numbering.permutationAt(start);
+    const ahead = Math.min(2 * length, MAX_FORESEEN, Number(permutation.last - start) + 1);
+    this.foreseen = { start, ids: permutation.forward({ start, count: Math.max(count, ahead) }) };
     return 0;
   }
 }

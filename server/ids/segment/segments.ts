@@ -4,6 +4,7 @@ import { checkKeyName } from '../../../core/requests.js';
 import type { WaitOptions } from '../../../core/waiters.js';
 import { WAIT_LIMITS } from '../allocator.js';
 import type { Report } from '../events.js';
+import { DateClock } from '../format/date-clock.js';
 import { StoreHealth } from '../store-health.js';
 import { ActiveKey, type KeyAllocator, type KeyContext } from './active-key.js';
 import { BufferedAllocator, FetchPolicy } from './buffered-allocator.js';
@@ -11,7 +12,6 @@ import { KeyAdmin } from './key-admin.js';
 import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
 import type { KeyStore } from './key-store.js';
-import { Permutation } from './permutation.js';
 import { ScrambledAllocator, Slicer } from './scrambled-allocator.js';
 import { StrictAllocator } from './strict-allocator.js';
 import { WriteHealth } from './write-health.js';
@@ -23,6 +23,8 @@ export interface SegmentsOptions {
   keys: KeyStore;
   clock: Clock;
   report: Report;
+  /** A clock that runs on while the host sleeps. */
+  uptimeMs?: () => number;
 }
 
 /** The keys that this node serves. It opens each on first use, and keeps them in step with the store. */
@@ -39,11 +41,16 @@ export class Segments {
   private cancelPoll: (() => void) | undefined;
   private closedWith: LeafmintError | undefined;
 
-  constructor({ keys, clock, report }: SegmentsOptions) {
-    this.admin = new KeyAdmin(keys, (name) => this.find(name)?.refresh());
+  constructor({ keys, clock, report, uptimeMs }: SegmentsOptions) {
+    const dates = new DateClock(clock, () => keys.now(), uptimeMs);
+    this.admin = new KeyAdmin(
+      keys,
+      (name) => this.find(name)?.refresh(),
+      () => dates.confirm(),
+    );
     this.health = new StoreHealth('segment', report);
     const reader = new KeyReader(keys, clock, 2 * MAX_ACTIVE_KEYS);
-    this.context = { clock, keys, report, reader, writes: new WriteHealth(keys, clock) };
+    this.context = { clock, dates, keys, report, reader, writes: new WriteHealth(keys, clock) };
     this.lookups = new KeyReader(keys, clock, WAIT_LIMITS.maxWaiters);
     this.slicer = new Slicer(clock);
   }
@@ -92,7 +99,7 @@ export class Segments {
     const opened = this.active.get(name);
     if (opened) return opened;
     if (!record) throw keyNotFound(name);
-    const refusal = this.closedWith ?? refusalOf(record);
+    const refusal = this.closedWith ?? refusalOf(record, this.context.keys.region);
     if (refusal) throw refusal;
     if (this.active.size >= MAX_ACTIVE_KEYS) {
       throw new LeafmintError('RESOURCE_EXHAUSTED', `this server already serves ${MAX_ACTIVE_KEYS} keys`);
@@ -106,10 +113,11 @@ export class Segments {
     const { kind } = key.record;
     if (kind.type === 'strict') return new StrictAllocator(key, this.context.clock);
     const buffered = new BufferedAllocator(key, this.context.clock, this.fetchPolicy);
-    return kind.type === 'scrambled' ? new ScrambledAllocator(buffered, new Permutation(kind), this.slicer) : buffered;
+    return kind.type === 'scrambled' ? new ScrambledAllocator(buffered, key.numbering, this.slicer) : buffered;
   }
 
   private async poll(): Promise<void> {
+    this.context.dates.keepUp();
     const outcomes = await Promise.allSettled([this.followChanges(), this.checkStores()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;

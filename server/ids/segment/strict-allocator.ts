@@ -6,7 +6,6 @@ import { MAX_BATCH } from '../../../core/requests.js';
 import type { Waiter, WaitOptions } from '../../../core/waiters.js';
 import { type LeaseOptions, WAIT_LIMITS } from '../allocator.js';
 import type { ActiveKey, KeyAllocator } from './active-key.js';
-import { keyUsedUp, leftOf } from './key-rules.js';
 
 interface Ask {
   least: number;
@@ -57,7 +56,7 @@ export class StrictAllocator implements KeyAllocator {
 
   private async serveBatch(): Promise<void> {
     // Polling keeps the key fresh enough, except at the start and before telling a caller that it is used up.
-    if (!this.everRead || leftOf(this.key.record) < MAX_BATCH) await this.key.refresh();
+    if (!this.everRead || this.key.left < MAX_BATCH) await this.key.refresh();
     this.everRead = true;
 
     let batch = new Map<Waiter<Ask, IdRange[]>, number>();
@@ -77,7 +76,7 @@ export class StrictAllocator implements KeyAllocator {
     let room = left;
     for (const waiter of this.refiller.waiters) {
       const { least, most } = waiter.ask;
-      if (least > left) waiter.reject(keyUsedUp(this.key.record));
+      if (least > left) waiter.reject(this.key.usedUp());
       if (least > room) continue;
       const count = Math.min(most, room);
       batch.set(waiter, count);

@@ -90,6 +90,15 @@ export class Layout {
     };
   }
 
+  /** The first and last ID whose time is from `fromMs` up to, but not including, `toMs`. A part of a tick counts whole. */
+  bounds(fromMs: number, toMs: number): { first: bigint; last: bigint } {
+    if (!(fromMs < toMs)) throw new LeafmintError('INVALID_ARGUMENT', 'a span of time must end after it starts');
+    const [from, to] = [Math.max(0, this.tickAt(fromMs)), Math.min(this.ticks, this.tickAt(toMs - 1) + 1)];
+    if (from < to) return { first: BigInt(from) << this.timeShift, last: (BigInt(to) << this.timeShift) - 1n };
+    const [start, end] = [0, this.ticks].map((tick) => new Date(this.startOf(tick)).toISOString());
+    throw new LeafmintError('OUT_OF_RANGE', `the layout has IDs only from ${start} to ${end}`);
+  }
+
   /** Refuses a layout that has no time for now. */
   checkCovers(nowMs: number): void {
     if (this.tickAt(nowMs) < 0)

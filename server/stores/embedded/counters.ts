@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Database } from 'lmdb';
+import { MAX_ID } from '../../../core/ranges.js';
 import { fromFields, type KeyFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
 import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
@@ -9,12 +10,12 @@ import type { Environment } from './environment.js';
 export class EmbeddedCounters implements Counters {
   constructor(private readonly environment: Environment) {}
 
-  claim(name: string, count: number): Promise<bigint | undefined> {
+  claim(name: string, count: number, last = MAX_ID): Promise<bigint | undefined> {
     return this.environment.write(() => {
       const key = this.#get(name);
       if (!key || key.defect || key.assigned < 0n) return undefined;
       const assigned = key.assigned + BigInt(count);
-      if (assigned > key.max) return undefined;
+      if (assigned > key.max || assigned > last) return undefined;
       this.#merge(name, { assigned });
       return key.assigned + 1n;
     });

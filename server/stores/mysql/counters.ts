@@ -33,13 +33,13 @@ export class MysqlCounters implements Counters {
    * One committed statement tests the room, moves the counter and hands back its new value, so no two claims overlap
    * and no lock outlives it. The room is worked out in DECIMAL, which neither rounds nor overflows.
    */
-  async claim(name: string, count: number): Promise<bigint | undefined> {
+  async claim(name: string, count: number, limit = MAX_ID): Promise<bigint | undefined> {
     const size = BigInt(count);
     const last = await this.#updateCounter(
       name,
       (table) => `UPDATE \`sequence\` SET assigned_index = LAST_INSERT_ID(assigned_index + ${size})
        WHERE ${table.onlyRowNamed(name)} AND assigned_index >= 0
-         AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${MAX_ID}) - ${size}`,
+         AND assigned_index <= LEAST(CAST(max_index AS DECIMAL(20)), ${limit}) - ${size}`,
     );
     if (last === undefined) return undefined;
     if (last >= size) return last - size + 1n;

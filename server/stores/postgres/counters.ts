@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { MAX_ID } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
 import { fromFields, type KeyFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
@@ -28,10 +29,10 @@ export class PostgresCounters implements Counters {
    * One committed statement tests the room, moves the counter and hands back its new value, so no two claims overlap
    * and no lock outlives it. The room is worked out in NUMERIC, which neither rounds nor overflows.
    */
-  async claim(name: string, count: number): Promise<bigint | undefined> {
+  async claim(name: string, count: number, limit = MAX_ID): Promise<bigint | undefined> {
     const size = BigInt(count);
     const statement = `UPDATE sequence SET assigned_index = assigned_index + ${size}::bigint
-      WHERE ${named(name)} AND assigned_index >= 0 AND assigned_index::numeric + ${size} <= max_index
+      WHERE ${named(name)} AND assigned_index >= 0 AND assigned_index::numeric + ${size} <= LEAST(max_index, ${limit})
       RETURNING assigned_index`;
     const { rows } = await this.database.useRow(rowOf(name), (transact) => transact(statement));
     const last = rows.length === 1 ? rows[0]?.assigned_index : undefined;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { LeafmintError } from '../../../core/errors.js';
+import { MAX_ID } from '../../../core/ranges.js';
 import { quote } from '../../../core/requests.js';
 import { fromFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
@@ -21,8 +22,8 @@ export class RedisCounters implements Counters {
     private readonly checkSafe: (redis: Redis) => Promise<void>,
   ) {}
 
-  async claim(name: string, count: number): Promise<bigint | undefined> {
-    const before = await this.#run(CLAIM, [hashOf(name)], [String(count)]);
+  async claim(name: string, count: number, last = MAX_ID): Promise<bigint | undefined> {
+    const before = await this.#run(CLAIM, [hashOf(name)], [String(count), String(last)]);
     return typeof before === 'string' ? BigInt(before) + 1n : undefined;
   }
 

@@ -1,5 +1,3 @@
-import { MAX_ID } from '../../../core/ranges.js';
-
 // Lua's numbers are doubles, so counters stay decimal texts here, and only Redis itself adds to them.
 const DECIMALS = `
   local function natural(text)
@@ -11,11 +9,11 @@ const DECIMALS = `
     return billions * 1e9 + (tonumber(a:sub(-9)) - tonumber(b:sub(-9)))
   end`;
 
-/** Key: the hash. Argument: the count. Returns the counter as it was, or nil. A missing counter is never created. */
+/** Key: the hash. Arguments: the count and a limit. Returns the counter as it was, or nil. It never creates one. */
 export const CLAIM = `${DECIMALS}
   local assigned, max = unpack(redis.call('HMGET', KEYS[1], 'assigned_index', 'max_index'))
   if not (natural(assigned) and natural(max)) then return nil end
-  if math.min(minus(max, assigned), minus('${MAX_ID}', assigned)) < tonumber(ARGV[1]) then return nil end
+  if math.min(minus(max, assigned), minus(ARGV[2], assigned)) < tonumber(ARGV[1]) then return nil end
   redis.call('HINCRBY', KEYS[1], 'assigned_index', ARGV[1])
   return assigned`;
 

@@ -12,6 +12,8 @@ import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__
 import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from '../../leafmint/v1/ListKeysResponse.js';
 import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from '../../leafmint/v1/ListWorkersRequest.js';
 import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from '../../leafmint/v1/ListWorkersResponse.js';
+import type { RegionalizeKeyRequest as _leafmint_v1_RegionalizeKeyRequest, RegionalizeKeyRequest__Output as _leafmint_v1_RegionalizeKeyRequest__Output } from '../../leafmint/v1/RegionalizeKeyRequest.js';
+import type { RegionalizeKeyResponse as _leafmint_v1_RegionalizeKeyResponse, RegionalizeKeyResponse__Output as _leafmint_v1_RegionalizeKeyResponse__Output } from '../../leafmint/v1/RegionalizeKeyResponse.js';
 import type { UnscrambleRequest as _leafmint_v1_UnscrambleRequest, UnscrambleRequest__Output as _leafmint_v1_UnscrambleRequest__Output } from '../../leafmint/v1/UnscrambleRequest.js';
 import type { UnscrambleResponse as _leafmint_v1_UnscrambleResponse, UnscrambleResponse__Output as _leafmint_v1_UnscrambleResponse__Output } from '../../leafmint/v1/UnscrambleResponse.js';
 import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyRequest__Output as _leafmint_v1_UpdateKeyRequest__Output } from '../../leafmint/v1/UpdateKeyRequest.js';
@@ -100,6 +102,21 @@ export interface AdminServiceClient extends grpc.Client {
   listWorkers(argument: _leafmint_v1_ListWorkersRequest, callback: grpc.requestCallback<_leafmint_v1_ListWorkersResponse__Output>): grpc.ClientUnaryCall;
   
   /**
+   * Makes a key keep to this region's blocks above an ID. Call it in every region, with the same ID.
+   */
+  RegionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  RegionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  RegionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  RegionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Makes a key keep to this region's blocks above an ID. Call it in every region, with the same ID.
+   */
+  regionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  regionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  regionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  regionalizeKey(argument: _leafmint_v1_RegionalizeKeyRequest, callback: grpc.requestCallback<_leafmint_v1_RegionalizeKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
    * Maps an ID of a scrambled key back to the counter value behind it.
    */
   Unscramble(argument: _leafmint_v1_UnscrambleRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_UnscrambleResponse__Output>): grpc.ClientUnaryCall;
@@ -164,6 +181,11 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
   ListWorkers: grpc.handleUnaryCall<_leafmint_v1_ListWorkersRequest__Output, _leafmint_v1_ListWorkersResponse>;
   
   /**
+   * Makes a key keep to this region's blocks above an ID. Call it in every region, with the same ID.
+   */
+  RegionalizeKey: grpc.handleUnaryCall<_leafmint_v1_RegionalizeKeyRequest__Output, _leafmint_v1_RegionalizeKeyResponse>;
+  
+  /**
    * Maps an ID of a scrambled key back to the counter value behind it.
    */
   Unscramble: grpc.handleUnaryCall<_leafmint_v1_UnscrambleRequest__Output, _leafmint_v1_UnscrambleResponse>;
@@ -181,6 +203,7 @@ export interface AdminServiceDefinition extends grpc.ServiceDefinition {
   GetKey: MethodDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse__Output>
   ListKeys: MethodDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse__Output>
   ListWorkers: MethodDefinition<_leafmint_v1_ListWorkersRequest, _leafmint_v1_ListWorkersResponse, _leafmint_v1_ListWorkersRequest__Output, _leafmint_v1_ListWorkersResponse__Output>
+  RegionalizeKey: MethodDefinition<_leafmint_v1_RegionalizeKeyRequest, _leafmint_v1_RegionalizeKeyResponse, _leafmint_v1_RegionalizeKeyRequest__Output, _leafmint_v1_RegionalizeKeyResponse__Output>
   Unscramble: MethodDefinition<_leafmint_v1_UnscrambleRequest, _leafmint_v1_UnscrambleResponse, _leafmint_v1_UnscrambleRequest__Output, _leafmint_v1_UnscrambleResponse__Output>
   UpdateKey: MethodDefinition<_leafmint_v1_UpdateKeyRequest, _leafmint_v1_UpdateKeyResponse, _leafmint_v1_UpdateKeyRequest__Output, _leafmint_v1_UpdateKeyResponse__Output>
 }

@@ -36,13 +36,34 @@ export interface CreateKeyRequest {
    */
   'scramble'?: (boolean);
   /**
-   * Return a key that exists as it is, provided that `strict` and `scramble` agree with it.
+   * Return a key that exists as it is, provided that all that is fixed at creation agrees with it.
    */
   'ifMissing'?: (boolean);
+  /**
+   * A template, such as "ORD{yyyy}{MM}{dd}-{seq:6}". Fixed at creation, like the three fields after it.
+   */
+  'format'?: (string);
+  /**
+   * daily, monthly or yearly. The template's smallest date field implies it, so this is only checked.
+   */
+  'reset'?: (string);
+  /**
+   * An IANA name. The default is UTC.
+   */
+  'timezone'?: (string);
+  /**
+   * For a yearly reset, the month in which a year starts: 1 to 12.
+   */
+  'yearStart'?: (number);
+  /**
+   * By default a key is regional on a fleet that has datacenter bits.
+   */
+  'regional'?: (boolean);
   '_start'?: "start";
   '_maxIndex'?: "maxIndex";
   '_step'?: "step";
   '_maxStep'?: "maxStep";
+  '_regional'?: "regional";
 }
 
 export interface CreateKeyRequest__Output {
@@ -79,7 +100,27 @@ export interface CreateKeyRequest__Output {
    */
   'scramble': (boolean);
   /**
-   * Return a key that exists as it is, provided that `strict` and `scramble` agree with it.
+   * Return a key that exists as it is, provided that all that is fixed at creation agrees with it.
    */
   'ifMissing': (boolean);
+  /**
+   * A template, such as "ORD{yyyy}{MM}{dd}-{seq:6}". Fixed at creation, like the three fields after it.
+   */
+  'format': (string);
+  /**
+   * daily, monthly or yearly. The template's smallest date field implies it, so this is only checked.
+   */
+  'reset': (string);
+  /**
+   * An IANA name. The default is UTC.
+   */
+  'timezone': (string);
+  /**
+   * For a yearly reset, the month in which a year starts: 1 to 12.
+   */
+  'yearStart': (number);
+  /**
+   * By default a key is regional on a fleet that has datacenter bits.
+   */
+  'regional'?: (boolean);
 }

@@ -2,6 +2,8 @@
 
 import type * as grpc from '@grpc/grpc-js'
 import type { MethodDefinition } from '@grpc/proto-loader'
+import type { BoundsRequest as _leafmint_v1_BoundsRequest, BoundsRequest__Output as _leafmint_v1_BoundsRequest__Output } from '../../leafmint/v1/BoundsRequest.js';
+import type { BoundsResponse as _leafmint_v1_BoundsResponse, BoundsResponse__Output as _leafmint_v1_BoundsResponse__Output } from '../../leafmint/v1/BoundsResponse.js';
 import type { DecodeRequest as _leafmint_v1_DecodeRequest, DecodeRequest__Output as _leafmint_v1_DecodeRequest__Output } from '../../leafmint/v1/DecodeRequest.js';
 import type { DecodeResponse as _leafmint_v1_DecodeResponse, DecodeResponse__Output as _leafmint_v1_DecodeResponse__Output } from '../../leafmint/v1/DecodeResponse.js';
 import type { DescribeRequest as _leafmint_v1_DescribeRequest, DescribeRequest__Output as _leafmint_v1_DescribeRequest__Output } from '../../leafmint/v1/DescribeRequest.js';
@@ -12,8 +14,12 @@ import type { NextIdRequest as _leafmint_v1_NextIdRequest, NextIdRequest__Output
 import type { NextIdResponse as _leafmint_v1_NextIdResponse, NextIdResponse__Output as _leafmint_v1_NextIdResponse__Output } from '../../leafmint/v1/NextIdResponse.js';
 import type { NextIdsRequest as _leafmint_v1_NextIdsRequest, NextIdsRequest__Output as _leafmint_v1_NextIdsRequest__Output } from '../../leafmint/v1/NextIdsRequest.js';
 import type { NextIdsResponse as _leafmint_v1_NextIdsResponse, NextIdsResponse__Output as _leafmint_v1_NextIdsResponse__Output } from '../../leafmint/v1/NextIdsResponse.js';
+import type { NextTextsRequest as _leafmint_v1_NextTextsRequest, NextTextsRequest__Output as _leafmint_v1_NextTextsRequest__Output } from '../../leafmint/v1/NextTextsRequest.js';
+import type { NextTextsResponse as _leafmint_v1_NextTextsResponse, NextTextsResponse__Output as _leafmint_v1_NextTextsResponse__Output } from '../../leafmint/v1/NextTextsResponse.js';
 import type { NextUuidsRequest as _leafmint_v1_NextUuidsRequest, NextUuidsRequest__Output as _leafmint_v1_NextUuidsRequest__Output } from '../../leafmint/v1/NextUuidsRequest.js';
 import type { NextUuidsResponse as _leafmint_v1_NextUuidsResponse, NextUuidsResponse__Output as _leafmint_v1_NextUuidsResponse__Output } from '../../leafmint/v1/NextUuidsResponse.js';
+import type { ParseTextRequest as _leafmint_v1_ParseTextRequest, ParseTextRequest__Output as _leafmint_v1_ParseTextRequest__Output } from '../../leafmint/v1/ParseTextRequest.js';
+import type { ParseTextResponse as _leafmint_v1_ParseTextResponse, ParseTextResponse__Output as _leafmint_v1_ParseTextResponse__Output } from '../../leafmint/v1/ParseTextResponse.js';
 import type { StreamIdsRequest as _leafmint_v1_StreamIdsRequest, StreamIdsRequest__Output as _leafmint_v1_StreamIdsRequest__Output } from '../../leafmint/v1/StreamIdsRequest.js';
 import type { StreamIdsResponse as _leafmint_v1_StreamIdsResponse, StreamIdsResponse__Output as _leafmint_v1_StreamIdsResponse__Output } from '../../leafmint/v1/StreamIdsResponse.js';
 
@@ -34,6 +40,21 @@ import type { StreamIdsResponse as _leafmint_v1_StreamIdsResponse, StreamIdsResp
  * PERMISSION_DENIED    the token does not cover this key or call
  */
 export interface IdServiceClient extends grpc.Client {
+  /**
+   * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+   */
+  Bounds(argument: _leafmint_v1_BoundsRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  Bounds(argument: _leafmint_v1_BoundsRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  Bounds(argument: _leafmint_v1_BoundsRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  Bounds(argument: _leafmint_v1_BoundsRequest, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+   */
+  bounds(argument: _leafmint_v1_BoundsRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  bounds(argument: _leafmint_v1_BoundsRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  bounds(argument: _leafmint_v1_BoundsRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  bounds(argument: _leafmint_v1_BoundsRequest, callback: grpc.requestCallback<_leafmint_v1_BoundsResponse__Output>): grpc.ClientUnaryCall;
+  
   /**
    * Splits a Snowflake ID into its fields, by this server's layout.
    */
@@ -110,6 +131,21 @@ export interface IdServiceClient extends grpc.Client {
   nextIds(argument: _leafmint_v1_NextIdsRequest, callback: grpc.requestCallback<_leafmint_v1_NextIdsResponse__Output>): grpc.ClientUnaryCall;
   
   /**
+   * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+   */
+  NextTexts(argument: _leafmint_v1_NextTextsRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  NextTexts(argument: _leafmint_v1_NextTextsRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  NextTexts(argument: _leafmint_v1_NextTextsRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  NextTexts(argument: _leafmint_v1_NextTextsRequest, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+   */
+  nextTexts(argument: _leafmint_v1_NextTextsRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  nextTexts(argument: _leafmint_v1_NextTextsRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  nextTexts(argument: _leafmint_v1_NextTextsRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  nextTexts(argument: _leafmint_v1_NextTextsRequest, callback: grpc.requestCallback<_leafmint_v1_NextTextsResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
    * Returns UUIDs. They need no store.
    */
   NextUuids(argument: _leafmint_v1_NextUuidsRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextUuidsResponse__Output>): grpc.ClientUnaryCall;
@@ -123,6 +159,21 @@ export interface IdServiceClient extends grpc.Client {
   nextUuids(argument: _leafmint_v1_NextUuidsRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_NextUuidsResponse__Output>): grpc.ClientUnaryCall;
   nextUuids(argument: _leafmint_v1_NextUuidsRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_NextUuidsResponse__Output>): grpc.ClientUnaryCall;
   nextUuids(argument: _leafmint_v1_NextUuidsRequest, callback: grpc.requestCallback<_leafmint_v1_NextUuidsResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+   */
+  ParseText(argument: _leafmint_v1_ParseTextRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  ParseText(argument: _leafmint_v1_ParseTextRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  ParseText(argument: _leafmint_v1_ParseTextRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  ParseText(argument: _leafmint_v1_ParseTextRequest, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+   */
+  parseText(argument: _leafmint_v1_ParseTextRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  parseText(argument: _leafmint_v1_ParseTextRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  parseText(argument: _leafmint_v1_ParseTextRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
+  parseText(argument: _leafmint_v1_ParseTextRequest, callback: grpc.requestCallback<_leafmint_v1_ParseTextResponse__Output>): grpc.ClientUnaryCall;
   
   /**
    * Answers each request with one reply, in order. The first request that fails ends the stream with its status.
@@ -155,6 +206,11 @@ export interface IdServiceClient extends grpc.Client {
  */
 export interface IdServiceHandlers extends grpc.UntypedServiceImplementation {
   /**
+   * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+   */
+  Bounds: grpc.handleUnaryCall<_leafmint_v1_BoundsRequest__Output, _leafmint_v1_BoundsResponse>;
+  
+  /**
    * Splits a Snowflake ID into its fields, by this server's layout.
    */
   Decode: grpc.handleUnaryCall<_leafmint_v1_DecodeRequest__Output, _leafmint_v1_DecodeResponse>;
@@ -180,9 +236,19 @@ export interface IdServiceHandlers extends grpc.UntypedServiceImplementation {
   NextIds: grpc.handleUnaryCall<_leafmint_v1_NextIdsRequest__Output, _leafmint_v1_NextIdsResponse>;
   
   /**
+   * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+   */
+  NextTexts: grpc.handleUnaryCall<_leafmint_v1_NextTextsRequest__Output, _leafmint_v1_NextTextsResponse>;
+  
+  /**
    * Returns UUIDs. They need no store.
    */
   NextUuids: grpc.handleUnaryCall<_leafmint_v1_NextUuidsRequest__Output, _leafmint_v1_NextUuidsResponse>;
+  
+  /**
+   * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+   */
+  ParseText: grpc.handleUnaryCall<_leafmint_v1_ParseTextRequest__Output, _leafmint_v1_ParseTextResponse>;
   
   /**
    * Answers each request with one reply, in order. The first request that fails ends the stream with its status.
@@ -192,11 +258,14 @@ export interface IdServiceHandlers extends grpc.UntypedServiceImplementation {
 }
 
 export interface IdServiceDefinition extends grpc.ServiceDefinition {
+  Bounds: MethodDefinition<_leafmint_v1_BoundsRequest, _leafmint_v1_BoundsResponse, _leafmint_v1_BoundsRequest__Output, _leafmint_v1_BoundsResponse__Output>
   Decode: MethodDefinition<_leafmint_v1_DecodeRequest, _leafmint_v1_DecodeResponse, _leafmint_v1_DecodeRequest__Output, _leafmint_v1_DecodeResponse__Output>
   Describe: MethodDefinition<_leafmint_v1_DescribeRequest, _leafmint_v1_DescribeResponse, _leafmint_v1_DescribeRequest__Output, _leafmint_v1_DescribeResponse__Output>
   Lease: MethodDefinition<_leafmint_v1_LeaseRequest, _leafmint_v1_LeaseResponse, _leafmint_v1_LeaseRequest__Output, _leafmint_v1_LeaseResponse__Output>
   NextId: MethodDefinition<_leafmint_v1_NextIdRequest, _leafmint_v1_NextIdResponse, _leafmint_v1_NextIdRequest__Output, _leafmint_v1_NextIdResponse__Output>
   NextIds: MethodDefinition<_leafmint_v1_NextIdsRequest, _leafmint_v1_NextIdsResponse, _leafmint_v1_NextIdsRequest__Output, _leafmint_v1_NextIdsResponse__Output>
+  NextTexts: MethodDefinition<_leafmint_v1_NextTextsRequest, _leafmint_v1_NextTextsResponse, _leafmint_v1_NextTextsRequest__Output, _leafmint_v1_NextTextsResponse__Output>
   NextUuids: MethodDefinition<_leafmint_v1_NextUuidsRequest, _leafmint_v1_NextUuidsResponse, _leafmint_v1_NextUuidsRequest__Output, _leafmint_v1_NextUuidsResponse__Output>
+  ParseText: MethodDefinition<_leafmint_v1_ParseTextRequest, _leafmint_v1_ParseTextResponse, _leafmint_v1_ParseTextRequest__Output, _leafmint_v1_ParseTextResponse__Output>
   StreamIds: MethodDefinition<_leafmint_v1_StreamIdsRequest, _leafmint_v1_StreamIdsResponse, _leafmint_v1_StreamIdsRequest__Output, _leafmint_v1_StreamIdsResponse__Output>
 }

@@ -1,5 +1,7 @@
 // Original file: proto/leafmint/v1/admin.proto
 
+import type { KeyFormat as _leafmint_v1_KeyFormat, KeyFormat__Output as _leafmint_v1_KeyFormat__Output } from '../../leafmint/v1/KeyFormat.js';
+import type { KeyRegion as _leafmint_v1_KeyRegion, KeyRegion__Output as _leafmint_v1_KeyRegion__Output } from '../../leafmint/v1/KeyRegion.js';
 import type { Long } from '@grpc/proto-loader';
 
 /**
@@ -45,6 +47,14 @@ export interface Key {
    * As far as the store can tell: ok, low, all_reserved, refused or disabled.
    */
   'state'?: (string);
+  /**
+   * Unset if the key's IDs are bare numbers.
+   */
+  'format'?: (_leafmint_v1_KeyFormat | null);
+  /**
+   * Unset unless the key keeps to one region's blocks.
+   */
+  'region'?: (_leafmint_v1_KeyRegion | null);
 }
 
 /**
@@ -90,4 +100,12 @@ export interface Key__Output {
    * As far as the store can tell: ok, low, all_reserved, refused or disabled.
    */
   'state': (string);
+  /**
+   * Unset if the key's IDs are bare numbers.
+   */
+  'format': (_leafmint_v1_KeyFormat__Output | null);
+  /**
+   * Unset unless the key keeps to one region's blocks.
+   */
+  'region': (_leafmint_v1_KeyRegion__Output | null);
 }

@@ -23,6 +23,10 @@ export interface LeaseRequest {
    * For a formatted key, also send the text of each ID.
    */
   'withText'?: (boolean);
+  /**
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   */
+  'alphabet'?: (string);
 }
 
 export interface LeaseRequest__Output {
@@ -45,4 +49,8 @@ export interface LeaseRequest__Output {
    * For a formatted key, also send the text of each ID.
    */
   'withText': (boolean);
+  /**
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   */
+  'alphabet': (string);
 }

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15leafmint/v1/ids.proto\x12\x0bleafmint.v1\"@\n\rNextIdRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\"\x1c\n\x0eNextIdResponse\x12\n\n\x02id\x18\x01 \x01(\x03\"P\n\x0eNextIdsRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\"\x1e\n\x0fNextIdsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\x03\"\x8b\x01\n\x0cLeaseRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12\x11\n\timmediate\x18\x04 \x01(\x08\x12\x15\n\raccept_packed\x18\x05 \x01(\x08\x12\x11\n\twith_text\x18\x06 \x01(\x08\"\xa2\x01\n\rLeaseResponse\x12\"\n\x06ranges\x18\x01 \x03(\x0b\x32\x12.leafmint.v1.Range\x12#\n\x06origin\x18\x02 \x01(\x0b\x32\x13.leafmint.v1.Origin\x12\x14\n\x07keep_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\npacked_ids\x18\x04 \x01(\x0c\x12\x12\n\ntext_lines\x18\x05 \x01(\tB\n\n\x08_keep_ms\"%\n\x05Range\x12\r\n\x05start\x18\x01 \x01(\x03\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\"x\n\x06Origin\x12\x10\n\x08store_id\x18\x01 \x01(\t\x12\x0e\n\x06layout\x18\x02 \x01(\t\x12\x12\n\ndatacenter\x18\x03 \x01(\x05\x12\x10\n\x08\x66leet_id\x18\x04 \x01(\t\x12\x16\n\x0ekey_definition\x18\x05 \x01(\t\x12\x0e\n\x06region\x18\x06 \x01(\x05\"R\n\x10StreamIdsRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\" \n\x11StreamIdsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\x03\"\x87\x01\n\x10NextUuidsRequest\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\x12\x11\n\tnamespace\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x10\n\x08real_mac\x18\x05 \x01(\x08\x12\x0e\n\x06\x64omain\x18\x06 \x01(\t\x12\x10\n\x08local_id\x18\x07 \x01(\r\"\"\n\x11NextUuidsResponse\x12\r\n\x05uuids\x18\x01 \x03(\t\"\x1b\n\rDecodeRequest\x12\n\n\x02id\x18\x01 \x01(\x03\"e\n\x0e\x44\x65\x63odeResponse\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12\x0c\n\x04time\x18\x02 \x01(\t\x12\x0e\n\x06worker\x18\x03 \x01(\x05\x12\x10\n\x08sequence\x18\x04 \x01(\x05\x12\x12\n\ndatacenter\x18\x05 \x01(\x05\"B\n\x0f\x44\x65scribeRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\"Z\n\x10\x44\x65scribeResponse\x12#\n\x06origin\x18\x01 \x01(\x0b\x32\x13.leafmint.v1.Origin\x12\x0e\n\x06strict\x18\x02 \x01(\x08\x12\x11\n\tformatted\x18\x03 \x01(\x08*B\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n\x0cMODE_SEGMENT\x10\x01\x12\x12\n\x0eMODE_SNOWFLAKE\x10\x02\x32\xfc\x03\n\tIdService\x12\x41\n\x06NextId\x12\x1a.leafmint.v1.NextIdRequest\x1a\x1b.leafmint.v1.NextIdResponse\x12\x44\n\x07NextIds\x12\x1b.leafmint.v1.NextIdsRequest\x1a\x1c.leafmint.v1.NextIdsResponse\x12>\n\x05Lease\x12\x19.leafmint.v1.LeaseRequest\x1a\x1a.leafmint.v1.LeaseResponse\x12N\n\tStreamIds\x12\x1d.leafmint.v1.StreamIdsRequest\x1a\x1e.leafmint.v1.StreamIdsResponse(\x01\x30\x01\x12J\n\tNextUuids\x12\x1d.leafmint.v1.NextUuidsRequest\x1a\x1e.leafmint.v1.NextUuidsResponse\x12\x41\n\x06\x44\x65\x63ode\x12\x1a.leafmint.v1.DecodeRequest\x1a\x1b.leafmint.v1.DecodeResponse\x12G\n\x08\x44\x65scribe\x12\x1c.leafmint.v1.DescribeRequest\x1a\x1d.leafmint.v1.DescribeResponseBA\n\x0eio.leafmint.v1B\x08IdsProtoP\x01Z#leafmint/gen/leafmint/v1;leafmintv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15leafmint/v1/ids.proto\x12\x0bleafmint.v1\"@\n\rNextIdRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\"\x1c\n\x0eNextIdResponse\x12\n\n\x02id\x18\x01 \x01(\x03\"P\n\x0eNextIdsRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\"\x1e\n\x0fNextIdsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\x03\"d\n\x10NextTextsRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12\x10\n\x08\x61lphabet\x18\x04 \x01(\t\"\"\n\x11NextTextsResponse\x12\r\n\x05texts\x18\x01 \x03(\t\"\x9d\x01\n\x0cLeaseRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12\x11\n\timmediate\x18\x04 \x01(\x08\x12\x15\n\raccept_packed\x18\x05 \x01(\x08\x12\x11\n\twith_text\x18\x06 \x01(\x08\x12\x10\n\x08\x61lphabet\x18\x07 \x01(\t\"\xa2\x01\n\rLeaseResponse\x12\"\n\x06ranges\x18\x01 \x03(\x0b\x32\x12.leafmint.v1.Range\x12#\n\x06origin\x18\x02 \x01(\x0b\x32\x13.leafmint.v1.Origin\x12\x14\n\x07keep_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\npacked_ids\x18\x04 \x01(\x0c\x12\x12\n\ntext_lines\x18\x05 \x01(\tB\n\n\x08_keep_ms\"%\n\x05Range\x12\r\n\x05start\x18\x01 \x01(\x03\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\"x\n\x06Origin\x12\x10\n\x08store_id\x18\x01 \x01(\t\x12\x0e\n\x06layout\x18\x02 \x01(\t\x12\x12\n\ndatacenter\x18\x03 \x01(\x05\x12\x10\n\x08\x66leet_id\x18\x04 \x01(\t\x12\x16\n\x0ekey_definition\x18\x05 \x01(\t\x12\x0e\n\x06region\x18\x06 \x01(\x05\"R\n\x10StreamIdsRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\" \n\x11StreamIdsResponse\x12\x0b\n\x03ids\x18\x01 \x03(\x03\"\x87\x01\n\x10NextUuidsRequest\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\x12\x11\n\tnamespace\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x10\n\x08real_mac\x18\x05 \x01(\x08\x12\x0e\n\x06\x64omain\x18\x06 \x01(\t\x12\x10\n\x08local_id\x18\x07 \x01(\r\"\"\n\x11NextUuidsResponse\x12\r\n\x05uuids\x18\x01 \x03(\t\"\x1b\n\rDecodeRequest\x12\n\n\x02id\x18\x01 \x01(\x03\"e\n\x0e\x44\x65\x63odeResponse\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12\x0c\n\x04time\x18\x02 \x01(\t\x12\x0e\n\x06worker\x18\x03 \x01(\x05\x12\x10\n\x08sequence\x18\x04 \x01(\x05\x12\x12\n\ndatacenter\x18\x05 \x01(\x05\"/\n\rBoundsRequest\x12\x0f\n\x07\x66rom_ms\x18\x01 \x01(\x03\x12\r\n\x05to_ms\x18\x02 \x01(\x03\"-\n\x0e\x42oundsResponse\x12\r\n\x05\x66irst\x18\x01 \x01(\x03\x12\x0c\n\x04last\x18\x02 \x01(\x03\"0\n\x10ParseTextRequest\x12\x0e\n\x06\x61ppkey\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"m\n\x11ParseTextResponse\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x03\x12\x13\n\x06region\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\t\n\x07_region\"B\n\x0f\x44\x65scribeRequest\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.leafmint.v1.Mode\x12\x0e\n\x06\x61ppkey\x18\x02 \x01(\t\"Z\n\x10\x44\x65scribeResponse\x12#\n\x06origin\x18\x01 \x01(\x0b\x32\x13.leafmint.v1.Origin\x12\x0e\n\x06strict\x18\x02 \x01(\x08\x12\x11\n\tformatted\x18\x03 \x01(\x08*B\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x10\n\x0cMODE_SEGMENT\x10\x01\x12\x12\n\x0eMODE_SNOWFLAKE\x10\x02\x32\xd7\x05\n\tIdService\x12\x41\n\x06NextId\x12\x1a.leafmint.v1.NextIdRequest\x1a\x1b.leafmint.v1.NextIdResponse\x12\x44\n\x07NextIds\x12\x1b.leafmint.v1.NextIdsRequest\x1a\x1c.leafmint.v1.NextIdsResponse\x12J\n\tNextTexts\x12\x1d.leafmint.v1.NextTextsRequest\x1a\x1e.leafmint.v1.NextTextsResponse\x12>\n\x05Lease\x12\x19.leafmint.v1.LeaseRequest\x1a\x1a.leafmint.v1.LeaseResponse\x12N\n\tStreamIds\x12\x1d.leafmint.v1.StreamIdsRequest\x1a\x1e.leafmint.v1.StreamIdsResponse(\x01\x30\x01\x12J\n\tNextUuids\x12\x1d.leafmint.v1.NextUuidsRequest\x1a\x1e.leafmint.v1.NextUuidsResponse\x12\x41\n\x06\x44\x65\x63ode\x12\x1a.leafmint.v1.DecodeRequest\x1a\x1b.leafmint.v1.DecodeResponse\x12\x41\n\x06\x42ounds\x12\x1a.leafmint.v1.BoundsRequest\x1a\x1b.leafmint.v1.BoundsResponse\x12J\n\tParseText\x12\x1d.leafmint.v1.ParseTextRequest\x1a\x1e.leafmint.v1.ParseTextResponse\x12G\n\x08\x44\x65scribe\x12\x1c.leafmint.v1.DescribeRequest\x1a\x1d.leafmint.v1.DescribeResponseBA\n\x0eio.leafmint.v1B\x08IdsProtoP\x01Z#leafmint/gen/leafmint/v1;leafmintv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'leafmint.v1.ids_pb2', globals())
@@ -21,8 +21,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\016io.leafmint.v1B\010IdsProtoP\001Z#leafmint/gen/leafmint/v1;leafmintv1'
-  _MODE._serialized_start=1300
-  _MODE._serialized_end=1366
+  _MODE._serialized_start=1713
+  _MODE._serialized_end=1779
   _NEXTIDREQUEST._serialized_start=38
   _NEXTIDREQUEST._serialized_end=102
   _NEXTIDRESPONSE._serialized_start=104
@@ -31,30 +31,42 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _NEXTIDSREQUEST._serialized_end=214
   _NEXTIDSRESPONSE._serialized_start=216
   _NEXTIDSRESPONSE._serialized_end=246
-  _LEASEREQUEST._serialized_start=249
-  _LEASEREQUEST._serialized_end=388
-  _LEASERESPONSE._serialized_start=391
-  _LEASERESPONSE._serialized_end=553
-  _RANGE._serialized_start=555
-  _RANGE._serialized_end=592
-  _ORIGIN._serialized_start=594
-  _ORIGIN._serialized_end=714
-  _STREAMIDSREQUEST._serialized_start=716
-  _STREAMIDSREQUEST._serialized_end=798
-  _STREAMIDSRESPONSE._serialized_start=800
-  _STREAMIDSRESPONSE._serialized_end=832
-  _NEXTUUIDSREQUEST._serialized_start=835
-  _NEXTUUIDSREQUEST._serialized_end=970
-  _NEXTUUIDSRESPONSE._serialized_start=972
-  _NEXTUUIDSRESPONSE._serialized_end=1006
-  _DECODEREQUEST._serialized_start=1008
-  _DECODEREQUEST._serialized_end=1035
-  _DECODERESPONSE._serialized_start=1037
-  _DECODERESPONSE._serialized_end=1138
-  _DESCRIBEREQUEST._serialized_start=1140
-  _DESCRIBEREQUEST._serialized_end=1206
-  _DESCRIBERESPONSE._serialized_start=1208
-  _DESCRIBERESPONSE._serialized_end=1298
-  _IDSERVICE._serialized_start=1369
-  _IDSERVICE._serialized_end=1877
+  _NEXTTEXTSREQUEST._serialized_start=248
+  _NEXTTEXTSREQUEST._serialized_end=348
+  _NEXTTEXTSRESPONSE._serialized_start=350
+  _NEXTTEXTSRESPONSE._serialized_end=384
+  _LEASEREQUEST._serialized_start=387
+  _LEASEREQUEST._serialized_end=544
+  _LEASERESPONSE._serialized_start=547
+  _LEASERESPONSE._serialized_end=709
+  _RANGE._serialized_start=711
+  _RANGE._serialized_end=748
+  _ORIGIN._serialized_start=750
+  _ORIGIN._serialized_end=870
+  _STREAMIDSREQUEST._serialized_start=872
+  _STREAMIDSREQUEST._serialized_end=954
+  _STREAMIDSRESPONSE._serialized_start=956
+  _STREAMIDSRESPONSE._serialized_end=988
+  _NEXTUUIDSREQUEST._serialized_start=991
+  _NEXTUUIDSREQUEST._serialized_end=1126
+  _NEXTUUIDSRESPONSE._serialized_start=1128
+  _NEXTUUIDSRESPONSE._serialized_end=1162
+  _DECODEREQUEST._serialized_start=1164
+  _DECODEREQUEST._serialized_end=1191
+  _DECODERESPONSE._serialized_start=1193
+  _DECODERESPONSE._serialized_end=1294
+  _BOUNDSREQUEST._serialized_start=1296
+  _BOUNDSREQUEST._serialized_end=1343
+  _BOUNDSRESPONSE._serialized_start=1345
+  _BOUNDSRESPONSE._serialized_end=1390
+  _PARSETEXTREQUEST._serialized_start=1392
+  _PARSETEXTREQUEST._serialized_end=1440
+  _PARSETEXTRESPONSE._serialized_start=1442
+  _PARSETEXTRESPONSE._serialized_end=1551
+  _DESCRIBEREQUEST._serialized_start=1553
+  _DESCRIBEREQUEST._serialized_end=1619
+  _DESCRIBERESPONSE._serialized_start=1621
+  _DESCRIBERESPONSE._serialized_end=1711
+  _IDSERVICE._serialized_start=1782
+  _IDSERVICE._serialized_end=2509
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,22 @@ MODE_SEGMENT: Mode
 MODE_SNOWFLAKE: Mode
 MODE_UNSPECIFIED: Mode
 
+class BoundsRequest(_message.Message):
+    __slots__ = ["from_ms", "to_ms"]
+    FROM_MS_FIELD_NUMBER: _ClassVar[int]
+    TO_MS_FIELD_NUMBER: _ClassVar[int]
+    from_ms: int
+    to_ms: int
+    def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ...) -> None: ...
+
+class BoundsResponse(_message.Message):
+    __slots__ = ["first", "last"]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    first: int
+    last: int
+    def __init__(self, first: _Optional[int] = ..., last: _Optional[int] = ...) -> None: ...
+
 class DecodeRequest(_message.Message):
     __slots__ = ["id"]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -48,20 +64,22 @@ class DescribeResponse(_message.Message):
     def __init__(self, origin: _Optional[_Union[Origin, _Mapping]] = ..., strict: bool = ..., formatted: bool = ...) -> None: ...
 
 class LeaseRequest(_message.Message):
-    __slots__ = ["accept_packed", "appkey", "count", "immediate", "mode", "with_text"]
+    __slots__ = ["accept_packed", "alphabet", "appkey", "count", "immediate", "mode", "with_text"]
     ACCEPT_PACKED_FIELD_NUMBER: _ClassVar[int]
+    ALPHABET_FIELD_NUMBER: _ClassVar[int]
     APPKEY_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     IMMEDIATE_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     WITH_TEXT_FIELD_NUMBER: _ClassVar[int]
     accept_packed: bool
+    alphabet: str
     appkey: str
     count: int
     immediate: bool
     mode: Mode
     with_text: bool
-    def __init__(self, mode: _Optional[_Union[Mode, str]] = ..., appkey: _Optional[str] = ..., count: _Optional[int] = ..., immediate: bool = ..., accept_packed: bool = ..., with_text: bool = ...) -> None: ...
+    def __init__(self, mode: _Optional[_Union[Mode, str]] = ..., appkey: _Optional[str] = ..., count: _Optional[int] = ..., immediate: bool = ..., accept_packed: bool = ..., with_text: bool = ..., alphabet: _Optional[str] = ...) -> None: ...
 
 class LeaseResponse(_message.Message):
     __slots__ = ["keep_ms", "origin", "packed_ids", "ranges", "text_lines"]
@@ -107,6 +125,24 @@ class NextIdsResponse(_message.Message):
     ids: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, ids: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class NextTextsRequest(_message.Message):
+    __slots__ = ["alphabet", "appkey", "count", "mode"]
+    ALPHABET_FIELD_NUMBER: _ClassVar[int]
+    APPKEY_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    alphabet: str
+    appkey: str
+    count: int
+    mode: Mode
+    def __init__(self, mode: _Optional[_Union[Mode, str]] = ..., appkey: _Optional[str] = ..., count: _Optional[int] = ..., alphabet: _Optional[str] = ...) -> None: ...
+
+class NextTextsResponse(_message.Message):
+    __slots__ = ["texts"]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class NextUuidsRequest(_message.Message):
     __slots__ = ["count", "domain", "local_id", "name", "namespace", "real_mac", "version"]
     COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +182,28 @@ class Origin(_message.Message):
     region: int
     store_id: str
     def __init__(self, store_id: _Optional[str] = ..., layout: _Optional[str] = ..., datacenter: _Optional[int] = ..., fleet_id: _Optional[str] = ..., key_definition: _Optional[str] = ..., region: _Optional[int] = ...) -> None: ...
+
+class ParseTextRequest(_message.Message):
+    __slots__ = ["appkey", "text"]
+    APPKEY_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    appkey: str
+    text: str
+    def __init__(self, appkey: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
+class ParseTextResponse(_message.Message):
+    __slots__ = ["date", "id", "region", "sequence", "text"]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    date: str
+    id: int
+    region: int
+    sequence: int
+    text: str
+    def __init__(self, id: _Optional[int] = ..., text: _Optional[str] = ..., date: _Optional[str] = ..., sequence: _Optional[int] = ..., region: _Optional[int] = ...) -> None: ...
 
 class Range(_message.Message):
     __slots__ = ["count", "start"]

@@ -38,6 +38,11 @@ class IdServiceStub(object):
                 request_serializer=leafmint_dot_v1_dot_ids__pb2.NextIdsRequest.SerializeToString,
                 response_deserializer=leafmint_dot_v1_dot_ids__pb2.NextIdsResponse.FromString,
                 )
+        self.NextTexts = channel.unary_unary(
+                '/leafmint.v1.IdService/NextTexts',
+                request_serializer=leafmint_dot_v1_dot_ids__pb2.NextTextsRequest.SerializeToString,
+                response_deserializer=leafmint_dot_v1_dot_ids__pb2.NextTextsResponse.FromString,
+                )
         self.Lease = channel.unary_unary(
                 '/leafmint.v1.IdService/Lease',
                 request_serializer=leafmint_dot_v1_dot_ids__pb2.LeaseRequest.SerializeToString,
@@ -57,6 +62,16 @@ class IdServiceStub(object):
                 '/leafmint.v1.IdService/Decode',
                 request_serializer=leafmint_dot_v1_dot_ids__pb2.DecodeRequest.SerializeToString,
                 response_deserializer=leafmint_dot_v1_dot_ids__pb2.DecodeResponse.FromString,
+                )
+        self.Bounds = channel.unary_unary(
+                '/leafmint.v1.IdService/Bounds',
+                request_serializer=leafmint_dot_v1_dot_ids__pb2.BoundsRequest.SerializeToString,
+                response_deserializer=leafmint_dot_v1_dot_ids__pb2.BoundsResponse.FromString,
+                )
+        self.ParseText = channel.unary_unary(
+                '/leafmint.v1.IdService/ParseText',
+                request_serializer=leafmint_dot_v1_dot_ids__pb2.ParseTextRequest.SerializeToString,
+                response_deserializer=leafmint_dot_v1_dot_ids__pb2.ParseTextResponse.FromString,
                 )
         self.Describe = channel.unary_unary(
                 '/leafmint.v1.IdService/Describe',
@@ -96,6 +111,13 @@ class IdServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def NextTexts(self, request, context):
+        """Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Lease(self, request, context):
         """Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
         """
@@ -124,6 +146,20 @@ class IdServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Bounds(self, request, context):
+        """Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ParseText(self, request, context):
+        """Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Describe(self, request, context):
         """Says where this server's IDs come from, without issuing any.
         """
@@ -144,6 +180,11 @@ def add_IdServiceServicer_to_server(servicer, server):
                     request_deserializer=leafmint_dot_v1_dot_ids__pb2.NextIdsRequest.FromString,
                     response_serializer=leafmint_dot_v1_dot_ids__pb2.NextIdsResponse.SerializeToString,
             ),
+            'NextTexts': grpc.unary_unary_rpc_method_handler(
+                    servicer.NextTexts,
+                    request_deserializer=leafmint_dot_v1_dot_ids__pb2.NextTextsRequest.FromString,
+                    response_serializer=leafmint_dot_v1_dot_ids__pb2.NextTextsResponse.SerializeToString,
+            ),
             'Lease': grpc.unary_unary_rpc_method_handler(
                     servicer.Lease,
                     request_deserializer=leafmint_dot_v1_dot_ids__pb2.LeaseRequest.FromString,
@@ -163,6 +204,16 @@ def add_IdServiceServicer_to_server(servicer, server):
                     servicer.Decode,
                     request_deserializer=leafmint_dot_v1_dot_ids__pb2.DecodeRequest.FromString,
                     response_serializer=leafmint_dot_v1_dot_ids__pb2.DecodeResponse.SerializeToString,
+            ),
+            'Bounds': grpc.unary_unary_rpc_method_handler(
+                    servicer.Bounds,
+                    request_deserializer=leafmint_dot_v1_dot_ids__pb2.BoundsRequest.FromString,
+                    response_serializer=leafmint_dot_v1_dot_ids__pb2.BoundsResponse.SerializeToString,
+            ),
+            'ParseText': grpc.unary_unary_rpc_method_handler(
+                    servicer.ParseText,
+                    request_deserializer=leafmint_dot_v1_dot_ids__pb2.ParseTextRequest.FromString,
+                    response_serializer=leafmint_dot_v1_dot_ids__pb2.ParseTextResponse.SerializeToString,
             ),
             'Describe': grpc.unary_unary_rpc_method_handler(
                     servicer.Describe,
@@ -224,6 +275,23 @@ class IdService(object):
         return grpc.experimental.unary_unary(request, target, '/leafmint.v1.IdService/NextIds',
             leafmint_dot_v1_dot_ids__pb2.NextIdsRequest.SerializeToString,
             leafmint_dot_v1_dot_ids__pb2.NextIdsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def NextTexts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/leafmint.v1.IdService/NextTexts',
+            leafmint_dot_v1_dot_ids__pb2.NextTextsRequest.SerializeToString,
+            leafmint_dot_v1_dot_ids__pb2.NextTextsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
@@ -292,6 +360,40 @@ class IdService(object):
         return grpc.experimental.unary_unary(request, target, '/leafmint.v1.IdService/Decode',
             leafmint_dot_v1_dot_ids__pb2.DecodeRequest.SerializeToString,
             leafmint_dot_v1_dot_ids__pb2.DecodeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Bounds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/leafmint.v1.IdService/Bounds',
+            leafmint_dot_v1_dot_ids__pb2.BoundsRequest.SerializeToString,
+            leafmint_dot_v1_dot_ids__pb2.BoundsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ParseText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/leafmint.v1.IdService/ParseText',
+            leafmint_dot_v1_dot_ids__pb2.ParseTextRequest.SerializeToString,
+            leafmint_dot_v1_dot_ids__pb2.ParseTextResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -88,6 +88,37 @@ public final class IdServiceGrpc {
     return getNextIdsMethod;
   }
 
+  private static volatile io.grpc.MethodDescriptor<io.leafmint.v1.NextTextsRequest,
+      io.leafmint.v1.NextTextsResponse> getNextTextsMethod;
+
+  @io.grpc.stub.annotations.RpcMethod(
+      fullMethodName = SERVICE_NAME + '/' + "NextTexts",
+      requestType = io.leafmint.v1.NextTextsRequest.class,
+      responseType = io.leafmint.v1.NextTextsResponse.class,
+      methodType = io.grpc.MethodDescriptor.MethodType.UNARY)
+  public static io.grpc.MethodDescriptor<io.leafmint.v1.NextTextsRequest,
+      io.leafmint.v1.NextTextsResponse> getNextTextsMethod() {
+    io.grpc.MethodDescriptor<io.leafmint.v1.NextTextsRequest, io.leafmint.v1.NextTextsResponse> getNextTextsMethod;
+    if ((getNextTextsMethod = IdServiceGrpc.getNextTextsMethod) == null) {
+      synchronized (IdServiceGrpc.class) {
+        if ((getNextTextsMethod = IdServiceGrpc.getNextTextsMethod) == null) {
+          IdServiceGrpc.getNextTextsMethod = getNextTextsMethod =
+              io.grpc.MethodDescriptor.<io.leafmint.v1.NextTextsRequest, io.leafmint.v1.NextTextsResponse>newBuilder()
+              .setType(io.grpc.MethodDescriptor.MethodType.UNARY)
+              .setFullMethodName(generateFullMethodName(SERVICE_NAME, "NextTexts"))
+              .setSampledToLocalTracing(true)
+              .setRequestMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.NextTextsRequest.getDefaultInstance()))
+              .setResponseMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.NextTextsResponse.getDefaultInstance()))
+              .setSchemaDescriptor(new IdServiceMethodDescriptorSupplier("NextTexts"))
+              .build();
+        }
+      }
+    }
+    return getNextTextsMethod;
+  }
+
   private static volatile io.grpc.MethodDescriptor<io.leafmint.v1.LeaseRequest,
       io.leafmint.v1.LeaseResponse> getLeaseMethod;
 
@@ -212,6 +243,68 @@ public final class IdServiceGrpc {
     return getDecodeMethod;
   }
 
+  private static volatile io.grpc.MethodDescriptor<io.leafmint.v1.BoundsRequest,
+      io.leafmint.v1.BoundsResponse> getBoundsMethod;
+
+  @io.grpc.stub.annotations.RpcMethod(
+      fullMethodName = SERVICE_NAME + '/' + "Bounds",
+      requestType = io.leafmint.v1.BoundsRequest.class,
+      responseType = io.leafmint.v1.BoundsResponse.class,
+      methodType = io.grpc.MethodDescriptor.MethodType.UNARY)
+  public static io.grpc.MethodDescriptor<io.leafmint.v1.BoundsRequest,
+      io.leafmint.v1.BoundsResponse> getBoundsMethod() {
+    io.grpc.MethodDescriptor<io.leafmint.v1.BoundsRequest, io.leafmint.v1.BoundsResponse> getBoundsMethod;
+    if ((getBoundsMethod = IdServiceGrpc.getBoundsMethod) == null) {
+      synchronized (IdServiceGrpc.class) {
+        if ((getBoundsMethod = IdServiceGrpc.getBoundsMethod) == null) {
+          IdServiceGrpc.getBoundsMethod = getBoundsMethod =
+              io.grpc.MethodDescriptor.<io.leafmint.v1.BoundsRequest, io.leafmint.v1.BoundsResponse>newBuilder()
+              .setType(io.grpc.MethodDescriptor.MethodType.UNARY)
+              .setFullMethodName(generateFullMethodName(SERVICE_NAME, "Bounds"))
+              .setSampledToLocalTracing(true)
+              .setRequestMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.BoundsRequest.getDefaultInstance()))
+              .setResponseMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.BoundsResponse.getDefaultInstance()))
+              .setSchemaDescriptor(new IdServiceMethodDescriptorSupplier("Bounds"))
+              .build();
+        }
+      }
+    }
+    return getBoundsMethod;
+  }
+
+  private static volatile io.grpc.MethodDescriptor<io.leafmint.v1.ParseTextRequest,
+      io.leafmint.v1.ParseTextResponse> getParseTextMethod;
+
+  @io.grpc.stub.annotations.RpcMethod(
+      fullMethodName = SERVICE_NAME + '/' + "ParseText",
+      requestType = io.leafmint.v1.ParseTextRequest.class,
+      responseType = io.leafmint.v1.ParseTextResponse.class,
+      methodType = io.grpc.MethodDescriptor.MethodType.UNARY)
+  public static io.grpc.MethodDescriptor<io.leafmint.v1.ParseTextRequest,
+      io.leafmint.v1.ParseTextResponse> getParseTextMethod() {
+    io.grpc.MethodDescriptor<io.leafmint.v1.ParseTextRequest, io.leafmint.v1.ParseTextResponse> getParseTextMethod;
+    if ((getParseTextMethod = IdServiceGrpc.getParseTextMethod) == null) {
+      synchronized (IdServiceGrpc.class) {
+        if ((getParseTextMethod = IdServiceGrpc.getParseTextMethod) == null) {
+          IdServiceGrpc.getParseTextMethod = getParseTextMethod =
+              io.grpc.MethodDescriptor.<io.leafmint.v1.ParseTextRequest, io.leafmint.v1.ParseTextResponse>newBuilder()
+              .setType(io.grpc.MethodDescriptor.MethodType.UNARY)
+              .setFullMethodName(generateFullMethodName(SERVICE_NAME, "ParseText"))
+              .setSampledToLocalTracing(true)
+              .setRequestMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.ParseTextRequest.getDefaultInstance()))
+              .setResponseMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  io.leafmint.v1.ParseTextResponse.getDefaultInstance()))
+              .setSchemaDescriptor(new IdServiceMethodDescriptorSupplier("ParseText"))
+              .build();
+        }
+      }
+    }
+    return getParseTextMethod;
+  }
+
   private static volatile io.grpc.MethodDescriptor<io.leafmint.v1.DescribeRequest,
       io.leafmint.v1.DescribeResponse> getDescribeMethod;
 
@@ -327,6 +420,16 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+     * </pre>
+     */
+    public void nextTexts(io.leafmint.v1.NextTextsRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.NextTextsResponse> responseObserver) {
+      io.grpc.stub.ServerCalls.asyncUnimplementedUnaryCall(getNextTextsMethod(), responseObserver);
+    }
+
+    /**
+     * <pre>
      * Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
      * </pre>
      */
@@ -367,6 +470,26 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+     * </pre>
+     */
+    public void bounds(io.leafmint.v1.BoundsRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.BoundsResponse> responseObserver) {
+      io.grpc.stub.ServerCalls.asyncUnimplementedUnaryCall(getBoundsMethod(), responseObserver);
+    }
+
+    /**
+     * <pre>
+     * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+     * </pre>
+     */
+    public void parseText(io.leafmint.v1.ParseTextRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.ParseTextResponse> responseObserver) {
+      io.grpc.stub.ServerCalls.asyncUnimplementedUnaryCall(getParseTextMethod(), responseObserver);
+    }
+
+    /**
+     * <pre>
      * Says where this server's IDs come from, without issuing any.
      * </pre>
      */
@@ -391,6 +514,13 @@ public final class IdServiceGrpc {
                 io.leafmint.v1.NextIdsRequest,
                 io.leafmint.v1.NextIdsResponse>(
                   this, METHODID_NEXT_IDS)))
+          .addMethod(
+            getNextTextsMethod(),
+            io.grpc.stub.ServerCalls.asyncUnaryCall(
+              new MethodHandlers<
+                io.leafmint.v1.NextTextsRequest,
+                io.leafmint.v1.NextTextsResponse>(
+                  this, METHODID_NEXT_TEXTS)))
           .addMethod(
             getLeaseMethod(),
             io.grpc.stub.ServerCalls.asyncUnaryCall(
@@ -419,6 +549,20 @@ public final class IdServiceGrpc {
                 io.leafmint.v1.DecodeRequest,
                 io.leafmint.v1.DecodeResponse>(
                   this, METHODID_DECODE)))
+          .addMethod(
+            getBoundsMethod(),
+            io.grpc.stub.ServerCalls.asyncUnaryCall(
+              new MethodHandlers<
+                io.leafmint.v1.BoundsRequest,
+                io.leafmint.v1.BoundsResponse>(
+                  this, METHODID_BOUNDS)))
+          .addMethod(
+            getParseTextMethod(),
+            io.grpc.stub.ServerCalls.asyncUnaryCall(
+              new MethodHandlers<
+                io.leafmint.v1.ParseTextRequest,
+                io.leafmint.v1.ParseTextResponse>(
+                  this, METHODID_PARSE_TEXT)))
           .addMethod(
             getDescribeMethod(),
             io.grpc.stub.ServerCalls.asyncUnaryCall(
@@ -482,6 +626,17 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+     * </pre>
+     */
+    public void nextTexts(io.leafmint.v1.NextTextsRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.NextTextsResponse> responseObserver) {
+      io.grpc.stub.ClientCalls.asyncUnaryCall(
+          getChannel().newCall(getNextTextsMethod(), getCallOptions()), request, responseObserver);
+    }
+
+    /**
+     * <pre>
      * Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
      * </pre>
      */
@@ -522,6 +677,28 @@ public final class IdServiceGrpc {
         io.grpc.stub.StreamObserver<io.leafmint.v1.DecodeResponse> responseObserver) {
       io.grpc.stub.ClientCalls.asyncUnaryCall(
           getChannel().newCall(getDecodeMethod(), getCallOptions()), request, responseObserver);
+    }
+
+    /**
+     * <pre>
+     * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+     * </pre>
+     */
+    public void bounds(io.leafmint.v1.BoundsRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.BoundsResponse> responseObserver) {
+      io.grpc.stub.ClientCalls.asyncUnaryCall(
+          getChannel().newCall(getBoundsMethod(), getCallOptions()), request, responseObserver);
+    }
+
+    /**
+     * <pre>
+     * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+     * </pre>
+     */
+    public void parseText(io.leafmint.v1.ParseTextRequest request,
+        io.grpc.stub.StreamObserver<io.leafmint.v1.ParseTextResponse> responseObserver) {
+      io.grpc.stub.ClientCalls.asyncUnaryCall(
+          getChannel().newCall(getParseTextMethod(), getCallOptions()), request, responseObserver);
     }
 
     /**
@@ -586,6 +763,16 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+     * </pre>
+     */
+    public io.leafmint.v1.NextTextsResponse nextTexts(io.leafmint.v1.NextTextsRequest request) {
+      return io.grpc.stub.ClientCalls.blockingUnaryCall(
+          getChannel(), getNextTextsMethod(), getCallOptions(), request);
+    }
+
+    /**
+     * <pre>
      * Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
      * </pre>
      */
@@ -612,6 +799,26 @@ public final class IdServiceGrpc {
     public io.leafmint.v1.DecodeResponse decode(io.leafmint.v1.DecodeRequest request) {
       return io.grpc.stub.ClientCalls.blockingUnaryCall(
           getChannel(), getDecodeMethod(), getCallOptions(), request);
+    }
+
+    /**
+     * <pre>
+     * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+     * </pre>
+     */
+    public io.leafmint.v1.BoundsResponse bounds(io.leafmint.v1.BoundsRequest request) {
+      return io.grpc.stub.ClientCalls.blockingUnaryCall(
+          getChannel(), getBoundsMethod(), getCallOptions(), request);
+    }
+
+    /**
+     * <pre>
+     * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+     * </pre>
+     */
+    public io.leafmint.v1.ParseTextResponse parseText(io.leafmint.v1.ParseTextRequest request) {
+      return io.grpc.stub.ClientCalls.blockingUnaryCall(
+          getChannel(), getParseTextMethod(), getCallOptions(), request);
     }
 
     /**
@@ -677,6 +884,17 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns exactly `count` IDs as text: a formatted key's format, and for any other ID its decimal or an alphabet.
+     * </pre>
+     */
+    public com.google.common.util.concurrent.ListenableFuture<io.leafmint.v1.NextTextsResponse> nextTexts(
+        io.leafmint.v1.NextTextsRequest request) {
+      return io.grpc.stub.ClientCalls.futureUnaryCall(
+          getChannel().newCall(getNextTextsMethod(), getCallOptions()), request);
+    }
+
+    /**
+     * <pre>
      * Gives the caller ranges of IDs to hand out by itself. This is the fastest way to draw IDs.
      * </pre>
      */
@@ -710,6 +928,28 @@ public final class IdServiceGrpc {
 
     /**
      * <pre>
+     * Returns the first and last Snowflake ID that a span of time can have, by this server's layout.
+     * </pre>
+     */
+    public com.google.common.util.concurrent.ListenableFuture<io.leafmint.v1.BoundsResponse> bounds(
+        io.leafmint.v1.BoundsRequest request) {
+      return io.grpc.stub.ClientCalls.futureUnaryCall(
+          getChannel().newCall(getBoundsMethod(), getCallOptions()), request);
+    }
+
+    /**
+     * <pre>
+     * Turns the text of a formatted key back into its date and number. It does not say whether that ID was issued.
+     * </pre>
+     */
+    public com.google.common.util.concurrent.ListenableFuture<io.leafmint.v1.ParseTextResponse> parseText(
+        io.leafmint.v1.ParseTextRequest request) {
+      return io.grpc.stub.ClientCalls.futureUnaryCall(
+          getChannel().newCall(getParseTextMethod(), getCallOptions()), request);
+    }
+
+    /**
+     * <pre>
      * Says where this server's IDs come from, without issuing any.
      * </pre>
      */
@@ -722,11 +962,14 @@ public final class IdServiceGrpc {
 
   private static final int METHODID_NEXT_ID = 0;
   private static final int METHODID_NEXT_IDS = 1;
-  private static final int METHODID_LEASE = 2;
-  private static final int METHODID_NEXT_UUIDS = 3;
-  private static final int METHODID_DECODE = 4;
-  private static final int METHODID_DESCRIBE = 5;
-  private static final int METHODID_STREAM_IDS = 6;
+  private static final int METHODID_NEXT_TEXTS = 2;
+  private static final int METHODID_LEASE = 3;
+  private static final int METHODID_NEXT_UUIDS = 4;
+  private static final int METHODID_DECODE = 5;
+  private static final int METHODID_BOUNDS = 6;
+  private static final int METHODID_PARSE_TEXT = 7;
+  private static final int METHODID_DESCRIBE = 8;
+  private static final int METHODID_STREAM_IDS = 9;
 
   private static final class MethodHandlers<Req, Resp> implements
       io.grpc.stub.ServerCalls.UnaryMethod<Req, Resp>,
@@ -753,6 +996,10 @@ public final class IdServiceGrpc {
           serviceImpl.nextIds((io.leafmint.v1.NextIdsRequest) request,
               (io.grpc.stub.StreamObserver<io.leafmint.v1.NextIdsResponse>) responseObserver);
           break;
+        case METHODID_NEXT_TEXTS:
+          serviceImpl.nextTexts((io.leafmint.v1.NextTextsRequest) request,
+              (io.grpc.stub.StreamObserver<io.leafmint.v1.NextTextsResponse>) responseObserver);
+          break;
         case METHODID_LEASE:
           serviceImpl.lease((io.leafmint.v1.LeaseRequest) request,
               (io.grpc.stub.StreamObserver<io.leafmint.v1.LeaseResponse>) responseObserver);
@@ -764,6 +1011,14 @@ public final class IdServiceGrpc {
         case METHODID_DECODE:
           serviceImpl.decode((io.leafmint.v1.DecodeRequest) request,
               (io.grpc.stub.StreamObserver<io.leafmint.v1.DecodeResponse>) responseObserver);
+          break;
+        case METHODID_BOUNDS:
+          serviceImpl.bounds((io.leafmint.v1.BoundsRequest) request,
+              (io.grpc.stub.StreamObserver<io.leafmint.v1.BoundsResponse>) responseObserver);
+          break;
+        case METHODID_PARSE_TEXT:
+          serviceImpl.parseText((io.leafmint.v1.ParseTextRequest) request,
+              (io.grpc.stub.StreamObserver<io.leafmint.v1.ParseTextResponse>) responseObserver);
           break;
         case METHODID_DESCRIBE:
           serviceImpl.describe((io.leafmint.v1.DescribeRequest) request,
@@ -835,10 +1090,13 @@ public final class IdServiceGrpc {
               .setSchemaDescriptor(new IdServiceFileDescriptorSupplier())
               .addMethod(getNextIdMethod())
               .addMethod(getNextIdsMethod())
+              .addMethod(getNextTextsMethod())
               .addMethod(getLeaseMethod())
               .addMethod(getStreamIdsMethod())
               .addMethod(getNextUuidsMethod())
               .addMethod(getDecodeMethod())
+              .addMethod(getBoundsMethod())
+              .addMethod(getParseTextMethod())
               .addMethod(getDescribeMethod())
               .build();
         }

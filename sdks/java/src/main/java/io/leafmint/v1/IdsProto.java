@@ -35,6 +35,16 @@ public final class IdsProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_leafmint_v1_NextIdsResponse_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_NextTextsRequest_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_NextTextsRequest_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_NextTextsResponse_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_NextTextsResponse_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_leafmint_v1_LeaseRequest_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -85,6 +95,26 @@ public final class IdsProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_leafmint_v1_DecodeResponse_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_BoundsRequest_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_BoundsRequest_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_BoundsResponse_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_BoundsResponse_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_ParseTextRequest_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_ParseTextRequest_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_leafmint_v1_ParseTextResponse_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_leafmint_v1_ParseTextResponse_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_leafmint_v1_DescribeRequest_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -109,49 +139,65 @@ public final class IdsProto {
       "\022\n\n\002id\030\001 \001(\003\"P\n\016NextIdsRequest\022\037\n\004mode\030\001" +
       " \001(\0162\021.leafmint.v1.Mode\022\016\n\006appkey\030\002 \001(\t\022" +
       "\r\n\005count\030\003 \001(\003\"\036\n\017NextIdsResponse\022\013\n\003ids" +
-      "\030\001 \003(\003\"\213\001\n\014LeaseRequest\022\037\n\004mode\030\001 \001(\0162\021." +
-      "leafmint.v1.Mode\022\016\n\006appkey\030\002 \001(\t\022\r\n\005coun" +
-      "t\030\003 \001(\003\022\021\n\timmediate\030\004 \001(\010\022\025\n\raccept_pac" +
-      "ked\030\005 \001(\010\022\021\n\twith_text\030\006 \001(\010\"\242\001\n\rLeaseRe" +
-      "sponse\022\"\n\006ranges\030\001 \003(\0132\022.leafmint.v1.Ran" +
-      "ge\022#\n\006origin\030\002 \001(\0132\023.leafmint.v1.Origin\022" +
-      "\024\n\007keep_ms\030\003 \001(\003H\000\210\001\001\022\022\n\npacked_ids\030\004 \001(" +
-      "\014\022\022\n\ntext_lines\030\005 \001(\tB\n\n\010_keep_ms\"%\n\005Ran" +
-      "ge\022\r\n\005start\030\001 \001(\003\022\r\n\005count\030\002 \001(\003\"x\n\006Orig" +
-      "in\022\020\n\010store_id\030\001 \001(\t\022\016\n\006layout\030\002 \001(\t\022\022\n\n" +
-      "datacenter\030\003 \001(\005\022\020\n\010fleet_id\030\004 \001(\t\022\026\n\016ke" +
-      "y_definition\030\005 \001(\t\022\016\n\006region\030\006 \001(\005\"R\n\020St" +
-      "reamIdsRequest\022\037\n\004mode\030\001 \001(\0162\021.leafmint." +
-      "v1.Mode\022\016\n\006appkey\030\002 \001(\t\022\r\n\005count\030\003 \001(\003\" " +
-      "\n\021StreamIdsResponse\022\013\n\003ids\030\001 \003(\003\"\207\001\n\020Nex" +
-      "tUuidsRequest\022\017\n\007version\030\001 \001(\005\022\r\n\005count\030" +
-      "\002 \001(\003\022\021\n\tnamespace\030\003 \001(\t\022\014\n\004name\030\004 \001(\t\022\020" +
-      "\n\010real_mac\030\005 \001(\010\022\016\n\006domain\030\006 \001(\t\022\020\n\010loca" +
-      "l_id\030\007 \001(\r\"\"\n\021NextUuidsResponse\022\r\n\005uuids" +
-      "\030\001 \003(\t\"\033\n\rDecodeRequest\022\n\n\002id\030\001 \001(\003\"e\n\016D" +
-      "ecodeResponse\022\017\n\007time_ms\030\001 \001(\003\022\014\n\004time\030\002" +
-      " \001(\t\022\016\n\006worker\030\003 \001(\005\022\020\n\010sequence\030\004 \001(\005\022\022" +
-      "\n\ndatacenter\030\005 \001(\005\"B\n\017DescribeRequest\022\037\n" +
-      "\004mode\030\001 \001(\0162\021.leafmint.v1.Mode\022\016\n\006appkey" +
-      "\030\002 \001(\t\"Z\n\020DescribeResponse\022#\n\006origin\030\001 \001" +
-      "(\0132\023.leafmint.v1.Origin\022\016\n\006strict\030\002 \001(\010\022" +
-      "\021\n\tformatted\030\003 \001(\010*B\n\004Mode\022\024\n\020MODE_UNSPE" +
-      "CIFIED\020\000\022\020\n\014MODE_SEGMENT\020\001\022\022\n\016MODE_SNOWF" +
-      "LAKE\020\0022\374\003\n\tIdService\022A\n\006NextId\022\032.leafmin" +
-      "t.v1.NextIdRequest\032\033.leafmint.v1.NextIdR" +
-      "esponse\022D\n\007NextIds\022\033.leafmint.v1.NextIds" +
-      "Request\032\034.leafmint.v1.NextIdsResponse\022>\n" +
-      "\005Lease\022\031.leafmint.v1.LeaseRequest\032\032.leaf" +
-      "mint.v1.LeaseResponse\022N\n\tStreamIds\022\035.lea" +
-      "fmint.v1.StreamIdsRequest\032\036.leafmint.v1." +
-      "StreamIdsResponse(\0010\001\022J\n\tNextUuids\022\035.lea" +
-      "fmint.v1.NextUuidsRequest\032\036.leafmint.v1." +
-      "NextUuidsResponse\022A\n\006Decode\022\032.leafmint.v" +
-      "1.DecodeRequest\032\033.leafmint.v1.DecodeResp" +
-      "onse\022G\n\010Describe\022\034.leafmint.v1.DescribeR" +
-      "equest\032\035.leafmint.v1.DescribeResponseBA\n" +
-      "\016io.leafmint.v1B\010IdsProtoP\001Z#leafmint/ge" +
-      "n/leafmint/v1;leafmintv1b\006proto3"
+      "\030\001 \003(\003\"d\n\020NextTextsRequest\022\037\n\004mode\030\001 \001(\016" +
+      "2\021.leafmint.v1.Mode\022\016\n\006appkey\030\002 \001(\t\022\r\n\005c" +
+      "ount\030\003 \001(\003\022\020\n\010alphabet\030\004 \001(\t\"\"\n\021NextText" +
+      "sResponse\022\r\n\005texts\030\001 \003(\t\"\235\001\n\014LeaseReques" +
+      "t\022\037\n\004mode\030\001 \001(\0162\021.leafmint.v1.Mode\022\016\n\006ap" +
+      "pkey\030\002 \001(\t\022\r\n\005count\030\003 \001(\003\022\021\n\timmediate\030\004" +
+      " \001(\010\022\025\n\raccept_packed\030\005 \001(\010\022\021\n\twith_text" +
+      "\030\006 \001(\010\022\020\n\010alphabet\030\007 \001(\t\"\242\001\n\rLeaseRespon" +
+      "se\022\"\n\006ranges\030\001 \003(\0132\022.leafmint.v1.Range\022#" +
+      "\n\006origin\030\002 \001(\0132\023.leafmint.v1.Origin\022\024\n\007k" +
+      "eep_ms\030\003 \001(\003H\000\210\001\001\022\022\n\npacked_ids\030\004 \001(\014\022\022\n" +
+      "\ntext_lines\030\005 \001(\tB\n\n\010_keep_ms\"%\n\005Range\022\r" +
+      "\n\005start\030\001 \001(\003\022\r\n\005count\030\002 \001(\003\"x\n\006Origin\022\020" +
+      "\n\010store_id\030\001 \001(\t\022\016\n\006layout\030\002 \001(\t\022\022\n\ndata" +
+      "center\030\003 \001(\005\022\020\n\010fleet_id\030\004 \001(\t\022\026\n\016key_de" +
+      "finition\030\005 \001(\t\022\016\n\006region\030\006 \001(\005\"R\n\020Stream" +
+      "IdsRequest\022\037\n\004mode\030\001 \001(\0162\021.leafmint.v1.M" +
+      "ode\022\016\n\006appkey\030\002 \001(\t\022\r\n\005count\030\003 \001(\003\" \n\021St" +
+      "reamIdsResponse\022\013\n\003ids\030\001 \003(\003\"\207\001\n\020NextUui" +
+      "dsRequest\022\017\n\007version\030\001 \001(\005\022\r\n\005count\030\002 \001(" +
+      "\003\022\021\n\tnamespace\030\003 \001(\t\022\014\n\004name\030\004 \001(\t\022\020\n\010re" +
+      "al_mac\030\005 \001(\010\022\016\n\006domain\030\006 \001(\t\022\020\n\010local_id" +
+      "\030\007 \001(\r\"\"\n\021NextUuidsResponse\022\r\n\005uuids\030\001 \003" +
+      "(\t\"\033\n\rDecodeRequest\022\n\n\002id\030\001 \001(\003\"e\n\016Decod" +
+      "eResponse\022\017\n\007time_ms\030\001 \001(\003\022\014\n\004time\030\002 \001(\t" +
+      "\022\016\n\006worker\030\003 \001(\005\022\020\n\010sequence\030\004 \001(\005\022\022\n\nda" +
+      "tacenter\030\005 \001(\005\"/\n\rBoundsRequest\022\017\n\007from_" +
+      "ms\030\001 \001(\003\022\r\n\005to_ms\030\002 \001(\003\"-\n\016BoundsRespons" +
+      "e\022\r\n\005first\030\001 \001(\003\022\014\n\004last\030\002 \001(\003\"0\n\020ParseT" +
+      "extRequest\022\016\n\006appkey\030\001 \001(\t\022\014\n\004text\030\002 \001(\t" +
+      "\"m\n\021ParseTextResponse\022\n\n\002id\030\001 \001(\003\022\014\n\004tex" +
+      "t\030\002 \001(\t\022\014\n\004date\030\003 \001(\t\022\020\n\010sequence\030\004 \001(\003\022" +
+      "\023\n\006region\030\005 \001(\005H\000\210\001\001B\t\n\007_region\"B\n\017Descr" +
+      "ibeRequest\022\037\n\004mode\030\001 \001(\0162\021.leafmint.v1.M" +
+      "ode\022\016\n\006appkey\030\002 \001(\t\"Z\n\020DescribeResponse\022" +
+      "#\n\006origin\030\001 \001(\0132\023.leafmint.v1.Origin\022\016\n\006" +
+      "strict\030\002 \001(\010\022\021\n\tformatted\030\003 \001(\010*B\n\004Mode\022" +
+      "\024\n\020MODE_UNSPECIFIED\020\000\022\020\n\014MODE_SEGMENT\020\001\022" +
+      "\022\n\016MODE_SNOWFLAKE\020\0022\327\005\n\tIdService\022A\n\006Nex" +
+      "tId\022\032.leafmint.v1.NextIdRequest\032\033.leafmi" +
+      "nt.v1.NextIdResponse\022D\n\007NextIds\022\033.leafmi" +
+      "nt.v1.NextIdsRequest\032\034.leafmint.v1.NextI" +
+      "dsResponse\022J\n\tNextTexts\022\035.leafmint.v1.Ne" +
+      "xtTextsRequest\032\036.leafmint.v1.NextTextsRe" +
+      "sponse\022>\n\005Lease\022\031.leafmint.v1.LeaseReque" +
+      "st\032\032.leafmint.v1.LeaseResponse\022N\n\tStream" +
+      "Ids\022\035.leafmint.v1.StreamIdsRequest\032\036.lea" +
+      "fmint.v1.StreamIdsResponse(\0010\001\022J\n\tNextUu" +
+      "ids\022\035.leafmint.v1.NextUuidsRequest\032\036.lea" +
+      "fmint.v1.NextUuidsResponse\022A\n\006Decode\022\032.l" +
+      "eafmint.v1.DecodeRequest\032\033.leafmint.v1.D" +
+      "ecodeResponse\022A\n\006Bounds\022\032.leafmint.v1.Bo" +
+      "undsRequest\032\033.leafmint.v1.BoundsResponse" +
+      "\022J\n\tParseText\022\035.leafmint.v1.ParseTextReq" +
+      "uest\032\036.leafmint.v1.ParseTextResponse\022G\n\010" +
+      "Describe\022\034.leafmint.v1.DescribeRequest\032\035" +
+      ".leafmint.v1.DescribeResponseBA\n\016io.leaf" +
+      "mint.v1B\010IdsProtoP\001Z#leafmint/gen/leafmi" +
+      "nt/v1;leafmintv1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -181,74 +227,110 @@ public final class IdsProto {
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_NextIdsResponse_descriptor,
         new java.lang.String[] { "Ids", });
-    internal_static_leafmint_v1_LeaseRequest_descriptor =
+    internal_static_leafmint_v1_NextTextsRequest_descriptor =
       getDescriptor().getMessageTypes().get(4);
+    internal_static_leafmint_v1_NextTextsRequest_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_NextTextsRequest_descriptor,
+        new java.lang.String[] { "Mode", "Appkey", "Count", "Alphabet", });
+    internal_static_leafmint_v1_NextTextsResponse_descriptor =
+      getDescriptor().getMessageTypes().get(5);
+    internal_static_leafmint_v1_NextTextsResponse_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_NextTextsResponse_descriptor,
+        new java.lang.String[] { "Texts", });
+    internal_static_leafmint_v1_LeaseRequest_descriptor =
+      getDescriptor().getMessageTypes().get(6);
     internal_static_leafmint_v1_LeaseRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_LeaseRequest_descriptor,
-        new java.lang.String[] { "Mode", "Appkey", "Count", "Immediate", "AcceptPacked", "WithText", });
+        new java.lang.String[] { "Mode", "Appkey", "Count", "Immediate", "AcceptPacked", "WithText", "Alphabet", });
     internal_static_leafmint_v1_LeaseResponse_descriptor =
-      getDescriptor().getMessageTypes().get(5);
+      getDescriptor().getMessageTypes().get(7);
     internal_static_leafmint_v1_LeaseResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_LeaseResponse_descriptor,
         new java.lang.String[] { "Ranges", "Origin", "KeepMs", "PackedIds", "TextLines", "KeepMs", });
     internal_static_leafmint_v1_Range_descriptor =
-      getDescriptor().getMessageTypes().get(6);
+      getDescriptor().getMessageTypes().get(8);
     internal_static_leafmint_v1_Range_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_Range_descriptor,
         new java.lang.String[] { "Start", "Count", });
     internal_static_leafmint_v1_Origin_descriptor =
-      getDescriptor().getMessageTypes().get(7);
+      getDescriptor().getMessageTypes().get(9);
     internal_static_leafmint_v1_Origin_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_Origin_descriptor,
         new java.lang.String[] { "StoreId", "Layout", "Datacenter", "FleetId", "KeyDefinition", "Region", });
     internal_static_leafmint_v1_StreamIdsRequest_descriptor =
-      getDescriptor().getMessageTypes().get(8);
+      getDescriptor().getMessageTypes().get(10);
     internal_static_leafmint_v1_StreamIdsRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_StreamIdsRequest_descriptor,
         new java.lang.String[] { "Mode", "Appkey", "Count", });
     internal_static_leafmint_v1_StreamIdsResponse_descriptor =
-      getDescriptor().getMessageTypes().get(9);
+      getDescriptor().getMessageTypes().get(11);
     internal_static_leafmint_v1_StreamIdsResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_StreamIdsResponse_descriptor,
         new java.lang.String[] { "Ids", });
     internal_static_leafmint_v1_NextUuidsRequest_descriptor =
-      getDescriptor().getMessageTypes().get(10);
+      getDescriptor().getMessageTypes().get(12);
     internal_static_leafmint_v1_NextUuidsRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_NextUuidsRequest_descriptor,
         new java.lang.String[] { "Version", "Count", "Namespace", "Name", "RealMac", "Domain", "LocalId", });
     internal_static_leafmint_v1_NextUuidsResponse_descriptor =
-      getDescriptor().getMessageTypes().get(11);
+      getDescriptor().getMessageTypes().get(13);
     internal_static_leafmint_v1_NextUuidsResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_NextUuidsResponse_descriptor,
         new java.lang.String[] { "Uuids", });
     internal_static_leafmint_v1_DecodeRequest_descriptor =
-      getDescriptor().getMessageTypes().get(12);
+      getDescriptor().getMessageTypes().get(14);
     internal_static_leafmint_v1_DecodeRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_DecodeRequest_descriptor,
         new java.lang.String[] { "Id", });
     internal_static_leafmint_v1_DecodeResponse_descriptor =
-      getDescriptor().getMessageTypes().get(13);
+      getDescriptor().getMessageTypes().get(15);
     internal_static_leafmint_v1_DecodeResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_DecodeResponse_descriptor,
         new java.lang.String[] { "TimeMs", "Time", "Worker", "Sequence", "Datacenter", });
+    internal_static_leafmint_v1_BoundsRequest_descriptor =
+      getDescriptor().getMessageTypes().get(16);
+    internal_static_leafmint_v1_BoundsRequest_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_BoundsRequest_descriptor,
+        new java.lang.String[] { "FromMs", "ToMs", });
+    internal_static_leafmint_v1_BoundsResponse_descriptor =
+      getDescriptor().getMessageTypes().get(17);
+    internal_static_leafmint_v1_BoundsResponse_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_BoundsResponse_descriptor,
+        new java.lang.String[] { "First", "Last", });
+    internal_static_leafmint_v1_ParseTextRequest_descriptor =
+      getDescriptor().getMessageTypes().get(18);
+    internal_static_leafmint_v1_ParseTextRequest_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_ParseTextRequest_descriptor,
+        new java.lang.String[] { "Appkey", "Text", });
+    internal_static_leafmint_v1_ParseTextResponse_descriptor =
+      getDescriptor().getMessageTypes().get(19);
+    internal_static_leafmint_v1_ParseTextResponse_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_leafmint_v1_ParseTextResponse_descriptor,
+        new java.lang.String[] { "Id", "Text", "Date", "Sequence", "Region", "Region", });
     internal_static_leafmint_v1_DescribeRequest_descriptor =
-      getDescriptor().getMessageTypes().get(14);
+      getDescriptor().getMessageTypes().get(20);
     internal_static_leafmint_v1_DescribeRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_DescribeRequest_descriptor,
         new java.lang.String[] { "Mode", "Appkey", });
     internal_static_leafmint_v1_DescribeResponse_descriptor =
-      getDescriptor().getMessageTypes().get(15);
+      getDescriptor().getMessageTypes().get(21);
     internal_static_leafmint_v1_DescribeResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_leafmint_v1_DescribeResponse_descriptor,

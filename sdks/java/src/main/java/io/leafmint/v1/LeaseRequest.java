@@ -18,6 +18,7 @@ private static final long serialVersionUID = 0L;
   private LeaseRequest() {
     mode_ = 0;
     appkey_ = "";
+    alphabet_ = "";
   }
 
   @java.lang.Override
@@ -163,6 +164,53 @@ private static final long serialVersionUID = 0L;
     return withText_;
   }
 
+  public static final int ALPHABET_FIELD_NUMBER = 7;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object alphabet_ = "";
+  /**
+   * <pre>
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   * </pre>
+   *
+   * <code>string alphabet = 7;</code>
+   * @return The alphabet.
+   */
+  @java.lang.Override
+  public java.lang.String getAlphabet() {
+    java.lang.Object ref = alphabet_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      alphabet_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   * </pre>
+   *
+   * <code>string alphabet = 7;</code>
+   * @return The bytes for alphabet.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getAlphabetBytes() {
+    java.lang.Object ref = alphabet_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      alphabet_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -194,6 +242,9 @@ private static final long serialVersionUID = 0L;
     }
     if (withText_ != false) {
       output.writeBool(6, withText_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(alphabet_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 7, alphabet_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -227,6 +278,9 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(6, withText_);
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(alphabet_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(7, alphabet_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -253,6 +307,8 @@ private static final long serialVersionUID = 0L;
         != other.getAcceptPacked()) return false;
     if (getWithText()
         != other.getWithText()) return false;
+    if (!getAlphabet()
+        .equals(other.getAlphabet())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -280,6 +336,8 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + WITH_TEXT_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getWithText());
+    hash = (37 * hash) + ALPHABET_FIELD_NUMBER;
+    hash = (53 * hash) + getAlphabet().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -415,6 +473,7 @@ private static final long serialVersionUID = 0L;
       immediate_ = false;
       acceptPacked_ = false;
       withText_ = false;
+      alphabet_ = "";
       return this;
     }
 
@@ -465,6 +524,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000020) != 0)) {
         result.withText_ = withText_;
+      }
+      if (((from_bitField0_ & 0x00000040) != 0)) {
+        result.alphabet_ = alphabet_;
       }
     }
 
@@ -532,6 +594,11 @@ private static final long serialVersionUID = 0L;
       if (other.getWithText() != false) {
         setWithText(other.getWithText());
       }
+      if (!other.getAlphabet().isEmpty()) {
+        alphabet_ = other.alphabet_;
+        bitField0_ |= 0x00000040;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -588,6 +655,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000020;
               break;
             } // case 48
+            case 58: {
+              alphabet_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000040;
+              break;
+            } // case 58
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -905,6 +977,98 @@ private static final long serialVersionUID = 0L;
     public Builder clearWithText() {
       bitField0_ = (bitField0_ & ~0x00000020);
       withText_ = false;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object alphabet_ = "";
+    /**
+     * <pre>
+     * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+     * </pre>
+     *
+     * <code>string alphabet = 7;</code>
+     * @return The alphabet.
+     */
+    public java.lang.String getAlphabet() {
+      java.lang.Object ref = alphabet_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        alphabet_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+     * </pre>
+     *
+     * <code>string alphabet = 7;</code>
+     * @return The bytes for alphabet.
+     */
+    public com.google.protobuf.ByteString
+        getAlphabetBytes() {
+      java.lang.Object ref = alphabet_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        alphabet_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+     * </pre>
+     *
+     * <code>string alphabet = 7;</code>
+     * @param value The alphabet to set.
+     * @return This builder for chaining.
+     */
+    public Builder setAlphabet(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      alphabet_ = value;
+      bitField0_ |= 0x00000040;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+     * </pre>
+     *
+     * <code>string alphabet = 7;</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearAlphabet() {
+      alphabet_ = getDefaultInstance().getAlphabet();
+      bitField0_ = (bitField0_ & ~0x00000040);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+     * </pre>
+     *
+     * <code>string alphabet = 7;</code>
+     * @param value The bytes for alphabet to set.
+     * @return This builder for chaining.
+     */
+    public Builder setAlphabetBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      alphabet_ = value;
+      bitField0_ |= 0x00000040;
       onChanged();
       return this;
     }

@@ -70,4 +70,24 @@ public interface LeaseRequestOrBuilder extends
    * @return The withText.
    */
   boolean getWithText();
+
+  /**
+   * <pre>
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   * </pre>
+   *
+   * <code>string alphabet = 7;</code>
+   * @return The alphabet.
+   */
+  java.lang.String getAlphabet();
+  /**
+   * <pre>
+   * For Snowflake IDs, `with_text` sends them in this alphabet: as in NextTextsRequest.
+   * </pre>
+   *
+   * <code>string alphabet = 7;</code>
+   * @return The bytes for alphabet.
+   */
+  com.google.protobuf.ByteString
+      getAlphabetBytes();
 }
