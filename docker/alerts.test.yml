@@ -89,6 +89,32 @@ tests:
     promql_expr_test:
       - { expr: ALERTS, eval_time: 12m, exp_samples: [] }
 
+  - name: a rolling upgrade raises nothing, and one that is left unfinished does
+    interval: 1m
+    input_series:
+      - { series: 'leafmint_build_info{job="leafmint",instance="a",version="1.0.0"}', values: 1x1500 }
+      - { series: 'leafmint_build_info{job="leafmint",instance="b",version="1.1.0"}', values: 1x1500 }
+      - { series: 'leafmint_upgrade_pending{job="leafmint",instance="b"}', values: 1x1500 }
+    promql_expr_test:
+      - { expr: 'ALERTS{alertstate="firing"}', eval_time: 50m, exp_samples: [] }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25h
+        exp_samples:
+          - { labels: '{alertname="LeafmintUpgradePending"}', value: 1 }
+          - { labels: '{alertname="LeafmintVersionsDiffer"}', value: 1 }
+
+  - name: what follows from a lost store raises no alert of its own
+    interval: 1m
+    input_series:
+      - { series: 'leafmint_store_up{job="leafmint",instance="a",mode="segment"}', values: 0x20 }
+      - { series: 'leafmint_keys{job="leafmint",instance="a",state="failing"}', values: 1x20 }
+      - { series: 'leafmint_mend_failures_total{job="leafmint",instance="a"}', values: 0+60x20 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS)
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="LeafmintStoreLost"}', value: 1 }
+
   - name: each other fault raises its own alert
     interval: 1m
     input_series:
@@ -103,6 +129,12 @@ tests:
       - { series: 'leafmint_rollbacks_healed_total{job="leafmint",instance="a"}', values: 0x10 1x10 }
       - { series: 'leafmint_clock_steps_total{job="leafmint",instance="a",direction="back"}', values: 0+1x20 }
       - { series: 'leafmint_errors_total{job="leafmint",instance="a",status="UNAVAILABLE"}', values: 0+5x20 }
+      - { series: 'leafmint_keys{job="leafmint",instance="a",state="failing"}', values: 1x20 }
+      - { series: 'leafmint_mend_failures_total{job="leafmint",instance="a"}', values: 0+1x20 }
+      - { series: 'leafmint_servers{job="leafmint",instance="a",state="vanished"}', values: 1x20 }
+      - { series: 'leafmint_call_duration_seconds_bucket{job="leafmint",instance="a",le="0.25"}', values: 0+90x20 }
+      - { series: 'leafmint_call_duration_seconds_bucket{job="leafmint",instance="a",le="1"}', values: 0+100x20 }
+      - { series: 'leafmint_call_duration_seconds_bucket{job="leafmint",instance="a",le="+Inf"}', values: 0+100x20 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -116,3 +148,7 @@ tests:
           - { labels: '{alertname="LeafmintKeysUnwatched"}', value: 1 }
           - { labels: '{alertname="LeafmintLayoutRunsOut"}', value: 1 }
           - { labels: '{alertname="LeafmintRollbackHealed"}', value: 1 }
+          - { labels: '{alertname="LeafmintCallsSlow"}', value: 1 }
+          - { labels: '{alertname="LeafmintMendFailing"}', value: 1 }
+          - { labels: '{alertname="LeafmintRefillsFailing"}', value: 1 }
+          - { labels: '{alertname="LeafmintServerVanished"}', value: 1 }

@@ -72,7 +72,21 @@ groups:
         for: 30s
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} has neither store nor stock for {{ $value }} key(s)"
+          summary: "{{ $labels.instance }} cannot reserve {{ $value }} key(s), and has no stock of them"
+
+      - alert: LeafmintRefillsFailing
+        expr: leafmint_keys{state="failing"} > 0 and on (job, instance) leafmint_store_up{mode="segment"} == 1
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reserve {{ $value }} key(s), and goes on from stock"
+
+      - alert: LeafmintMendFailing
+        expr: increase(leafmint_mend_failures_total[3m]) > 0 unless on (job, instance) leafmint_store_up == 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot compare the two stores, so one may stay behind"
 
       # A young server's reservation is short by design, so this too needs the store to be away.
       - alert: LeafmintReservationEnding
@@ -113,8 +127,40 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps failing calls with {{ $labels.status }}"
 
+      - alert: LeafmintCallsSlow
+        expr: |
+          histogram_quantile(0.99, sum by (job, instance, le) (rate(leafmint_call_duration_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "One call in 100 takes {{ $value | humanizeDuration }} on {{ $labels.instance }}"
+
       - alert: LeafmintClockStepping
         expr: sum by (job, instance) (increase(leafmint_clock_steps_total[1h])) > 5
         labels: { severity: warning }
         annotations:
           summary: "The clock of {{ $labels.instance }} keeps stepping"
+
+  - name: leafmint-fleet
+    rules:
+      # Service discovery drops a pod that is gone, so LeafmintDown never fires for it.
+      - alert: LeafmintServerVanished
+        expr: max by (job) (leafmint_servers{state="vanished"}) > 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} server(s) fell silent without stopping; `leafmint status` names them"
+
+      - alert: LeafmintVersionsDiffer
+        expr: count by (job) (count by (job, version) (leafmint_build_info)) > 1
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "The servers run {{ $value }} different versions"
+
+      - alert: LeafmintUpgradePending
+        expr: max by (job) (leafmint_upgrade_pending) == 1
+        for: 1d
+        labels: { severity: warning }
+        annotations:
+          summary: "The fleet still admits servers of 0.1.0: run `leafmint upgrade`"

@@ -474,6 +474,14 @@ export const schema: object = {
                 "ListWorkers": {
                   "requestType": "ListWorkersRequest",
                   "responseType": "ListWorkersResponse"
+                },
+                "ListServers": {
+                  "requestType": "ListServersRequest",
+                  "responseType": "ListServersResponse"
+                },
+                "ForgetServer": {
+                  "requestType": "ForgetServerRequest",
+                  "responseType": "ForgetServerResponse"
                 }
               }
             },
@@ -919,6 +927,83 @@ export const schema: object = {
                   "id": 1
                 }
               }
+            },
+            "Server": {
+              "fields": {
+                "name": {
+                  "type": "string",
+                  "id": 1
+                },
+                "state": {
+                  "type": "string",
+                  "id": 2
+                },
+                "version": {
+                  "type": "string",
+                  "id": 3
+                },
+                "address": {
+                  "type": "string",
+                  "id": 4
+                },
+                "url": {
+                  "type": "string",
+                  "id": 5
+                },
+                "problems": {
+                  "rule": "repeated",
+                  "type": "string",
+                  "id": 6
+                },
+                "uptimeSeconds": {
+                  "type": "double",
+                  "id": 7
+                },
+                "silentSeconds": {
+                  "type": "double",
+                  "id": 8
+                },
+                "idsPerSecond": {
+                  "type": "double",
+                  "id": 9
+                },
+                "current": {
+                  "type": "bool",
+                  "id": 10
+                }
+              }
+            },
+            "ListServersRequest": {
+              "fields": {}
+            },
+            "ListServersResponse": {
+              "fields": {
+                "fleetId": {
+                  "type": "string",
+                  "id": 1
+                },
+                "servers": {
+                  "rule": "repeated",
+                  "type": "Server",
+                  "id": 2
+                },
+                "problems": {
+                  "rule": "repeated",
+                  "type": "string",
+                  "id": 3
+                }
+              }
+            },
+            "ForgetServerRequest": {
+              "fields": {
+                "name": {
+                  "type": "string",
+                  "id": 1
+                }
+              }
+            },
+            "ForgetServerResponse": {
+              "fields": {}
             }
           }
         }

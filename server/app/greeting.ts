@@ -1,15 +1,18 @@
-import { DEFAULT_LISTEN } from '../cli/serve-flags.js';
+import type { Identity } from '../monitoring/fleet-watch.js';
 import type { Service } from '../service/service.js';
 import type { Log } from './log.js';
 
 /** Says where the node listens, and what to try next. */
-export function greet(log: Log, { storeLabels }: Service, at: { grpc: string; http: string | undefined }): void {
-  const leafmint = process.env.npm_command ? 'npx leafmint' : 'leafmint';
-  const addr = at.grpc === DEFAULT_LISTEN ? '' : ` --addr ${at.grpc}`;
+export function greet(
+  log: Log,
+  { storeLabels }: Service,
+  { command }: Identity,
+  at: { grpc: string; http: string | undefined },
+): void {
   const next = [
-    storeLabels.segment && `${leafmint} keys create order${addr}`,
-    storeLabels.segment && `${leafmint} next order -n 3${addr}`,
-    storeLabels.snowflake && `${leafmint} next --snowflake${addr}`,
+    storeLabels.segment && command('keys create order'),
+    storeLabels.segment && command('next order -n 3'),
+    storeLabels.snowflake && command('next --snowflake'),
     storeLabels.snowflake && at.http && `curl ${at.http}/api/snowflake/get/any`,
     at.http && `open ${at.http}/ for the status page`,
   ].filter(Boolean);

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
@@ -8,11 +7,13 @@ import { join } from '../fleet/founding.js';
 import { listenGrpc } from '../grpc/server.js';
 import { listenHttp } from '../http/server.js';
 import type { Segments } from '../ids/segment/segments.js';
+import { Observer } from '../monitoring/observer.js';
 import { Access } from '../service/access.js';
 import type { Listener } from '../service/listener.js';
 import { readAccessPolicy, readTls } from './access-settings.js';
 import { assemble, type ServerParts } from './assemble.js';
 import { greet } from './greeting.js';
+import { identityOf } from './identity.js';
 import { Log } from './log.js';
 import { checkWitnessNamed, openStores, serverWishes } from './open-stores.js';
 import { Member } from './processes/member.js';
@@ -48,13 +49,15 @@ export async function serve(flags: ServeFlags): Promise<void> {
     report: (event) => {
       // A refusal at the start is told once, as the reason for ending.
       if (started || event.type !== 'store-lost' || event.error.retryable) log.event(event);
+      observer.note(event);
       watching?.report(event);
     },
     onBug: (cause) => log.bug(cause),
   };
   const { service, mender } = assemble(parts);
+  const observer = new Observer(service, fleet);
   let started = false;
-  const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(service);
+  const watching = flags.http === 'off' ? undefined : (await import('../monitoring/watch.js')).watch(observer);
   if (flags.warm.length > 0) service.allocators.segmentsOrFail();
 
   const member = processNumber ? new Member(processNumber, service, watching?.routes ?? {}) : undefined;
@@ -68,11 +71,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const node = { service, mender, listeners, stores: fleet.stores, log };
   stopOnSignals(node, flags.drainDelay);
 
-  const { ready } = await startAllocators(
-    parts,
-    node,
-    `${hostname()}:${grpc.port}${member ? `#${member.number}` : ''}`,
-  );
+  const httpAt = http && httpListener && { ...http, port: httpListener.port };
+  const identity = identityOf({ ...flags.listen, port: grpc.port }, httpAt, shared.tls !== undefined);
+  observer.start(identity);
+  const { ready } = await startAllocators(parts, node, identity.name);
   started = true;
   if (!policy.loopback && !shared.tls && access.hasTokens)
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
@@ -82,10 +84,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
     .then(() => service.enter('serving'));
   await Promise.race([warming, sleep(WARM_RETRY_MS)]);
   if (member && !(await member.started())) return;
-  greet(log, service, {
+  greet(log, service, identity, {
     grpc: addressOf({ ...flags.listen, port: grpc.port }),
-    http:
-      http && httpListener && `${shared.tls ? 'https' : 'http'}://${addressOf({ ...http, port: httpListener.port })}`,
+    http: httpAt && `${shared.tls ? 'https' : 'http'}://${addressOf(httpAt)}`,
   });
 }
 

@@ -50,6 +50,6 @@ export async function shutDown({ service, mender, listeners, stores, log }: Runn
   });
   await Promise.race([drained, sleep(FLUSH_MS)]);
   for (const listener of listeners) listener.close();
-  await Promise.race([released, sleep(RELEASE_MS)]);
+  await Promise.race([Promise.all([released, service.servers.leave()]), sleep(RELEASE_MS)]);
   await closeStores(stores);
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { VERSION } from '../version.js';
 import { readSwitchVariables } from './arguments.js';
 import { addDecodeCommand } from './commands/decode.js';
 import { addHealthCommand } from './commands/health.js';
 import { addKeysCommand } from './commands/keys.js';
 import { addNextCommand } from './commands/next.js';
+import { addStatusCommand } from './commands/status.js';
 import { addNodeCommands } from './commands/stores.js';
 import { addUuidCommand } from './commands/uuid.js';
 import { addWorkersCommand } from './commands/workers.js';
@@ -14,11 +15,9 @@ import { examples, print } from './output.js';
 
 // Every command is declared on every run, so each loads gRPC, stores and the like only inside its action.
 
-const { version } = createRequire(import.meta.url)('leafmint/package.json') as { version: string };
-
 const program = new Command('leafmint')
   .description('Unique 64-bit IDs: segment counters and Snowflake, over gRPC and HTTP.')
-  .version(version)
+  .version(VERSION)
   .addHelpText(
     'after',
     examples(
@@ -41,6 +40,7 @@ addDecodeCommand(program);
 addUuidCommand(program);
 addWorkersCommand(program);
 addHealthCommand(program);
+addStatusCommand(program);
 
 try {
   await program.parseAsync();

@@ -68,6 +68,18 @@ export function addAdminService(server: Server, service: Service, replies: Repli
     Unscramble: admin(async ({ appkey, id }) => ({ counter: String(await keys().unscramble(appkey, BigInt(id))) })),
 
     ListWorkers: admin(async () => ({ workers: await service.workers() })),
+
+    ListServers: unary(service, async (_request, call) => {
+      service.access.checkWatch(authorizationOf(call));
+      const { id, servers, problems } = await service.servers.list();
+      return {
+        fleetId: id,
+        servers: servers.map((each) => ({ ...each, idsPerSecond: each.rate })),
+        problems: problems.map(({ text, command }) => (command ? `${text} ${command}` : text)),
+      };
+    }),
+
+    ForgetServer: admin(({ name }) => service.servers.forget(name).then(() => ({}))),
   };
   server.addService(AdminService.service, handlers);
 }

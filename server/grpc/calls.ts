@@ -12,6 +12,8 @@ export function unary<Request, Response>(
   answer: (request: Request, call: ServerUnaryCall<Request, Response>) => Response | Promise<Response>,
 ): handleUnaryCall<Request, Response> {
   return (call, reply) => {
+    const stopTimer = service.calls.grpc.start();
+    if (stopTimer) call.on('cancelled', stopTimer);
     try {
       const response = answer(call.request, call);
       if (!(response instanceof Promise)) return reply(null, response);

@@ -3,6 +3,7 @@ import { LeafmintError } from '../../core/errors.js';
 import type { Access } from '../service/access.js';
 
 const LOOPBACK_HOST = /^(?:127(?:\.\d{1,3}){3}|(?:[\w-]+\.)*localhost\.?|\[::1\])(?::\d+)?$/i;
+const STATUS_PAGE = /^\/(?:\?|$)/;
 
 /** Keeps a web page from another origin from using the visitor's browser to reach this server. */
 export function checkBrowser({ headers, url }: IncomingMessage, access: Access): void {
@@ -13,7 +14,7 @@ export function checkBrowser({ headers, url }: IncomingMessage, access: Access):
   const foreign =
     site === undefined ? isForeign(headers.origin, headers.host) : site !== 'same-origin' && site !== 'none';
   // A link to the status page may be followed from anywhere: the page that holds the link cannot read it.
-  if (!foreign || (url === '/' && headers['sec-fetch-dest'] === 'document')) return;
+  if (!foreign || (STATUS_PAGE.test(url as string) && headers['sec-fetch-dest'] === 'document')) return;
   throw new LeafmintError('PERMISSION_DENIED', 'requests from a web page of another origin are refused');
 }
 

@@ -1,6 +1,7 @@
-import type { ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
+import type { Access } from '../service/access.js';
 import type { Service } from '../service/service.js';
 import { checkBrowser } from './browser-guard.js';
 import { type Exchange, whenOver } from './exchange.js';
@@ -35,6 +36,8 @@ export class Router {
 
   private handleIds(exchange: Exchange, mode: Mode, path: string, query: string): void {
     const { request, response } = exchange;
+    const stopTimer = this.service.calls.http.start();
+    if (stopTimer) whenOver(exchange, stopTimer);
     try {
       checkBrowser(request, this.service.access);
       serveIds(this.service, exchange, mode, path, query)?.catch((error) => this.fail(response, error, 'Bearer'));
@@ -52,7 +55,7 @@ export class Router {
       if (route.audience !== 'anyone') checkBrowser(request, access);
       if (route.audience === 'caller') access.identify(asBearer(request.headers.authorization));
       if (route.audience === 'watcher') {
-        access.checkWatch(asBearer(request.headers.authorization));
+        checkWatcher(request, access);
         whenOver(exchange, replies.hold(connection, PAGE_IDS));
       }
       sendPage(response, await route.answer(new URLSearchParams(query)));
@@ -82,9 +85,20 @@ function modeOf(path: string): Mode | undefined {
   return path === SNOWFLAKE_ROUTE || path.startsWith(`${SNOWFLAKE_ROUTE}/`) ? 'snowflake' : undefined;
 }
 
-/** A browser can only send a token as the password of Basic authentication, so pages take that too. */
+/** A browser asks for another token only after a 401, so a person never gets a 403. */
+function checkWatcher({ headers }: IncomingMessage, access: Access): void {
+  try {
+    access.checkWatch(asBearer(headers.authorization));
+  } catch (error) {
+    if (!headers.accept?.includes('text/html')) throw error;
+    const how = 'Reload the page, and give an admin token or one with @watch as the password, with any user name';
+    throw new LeafmintError('UNAUTHENTICATED', `${(error as Error).message}.\n${how}.`);
+  }
+}
+
+/** A browser can only send a token by Basic authentication, so pages take it as the password, or as a lone user name. */
 function asBearer(header: string | undefined): string | undefined {
   if (!header || !/^basic /i.test(header)) return header;
   const credentials = Buffer.from(header.slice('basic '.length), 'base64').toString();
-  return `Bearer ${credentials.slice(credentials.indexOf(':') + 1)}`;
+  return `Bearer ${credentials.slice(credentials.indexOf(':') + 1) || credentials.slice(0, -1)}`;
 }

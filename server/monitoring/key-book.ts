@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LeafmintError } from '../../core/errors.js';
 import type { KeyRecord } from '../ids/segment/key.js';
+import { KEY_STATES, type KeyState } from '../ids/segment/key-state.js';
 import { MAX_ACTIVE_KEYS, type Segments } from '../ids/segment/segments.js';
-import { KeyFigures } from './key-figures.js';
+import { Elsewhere } from './elsewhere.js';
+import { KeyFigures, type Surroundings } from './key-figures.js';
+import { OwnUsage } from './key-usage.js';
 import { Pacer } from './pacer.js';
-import type { KeyState } from './page/status.js';
-import { type Order, Ranking } from './ranking.js';
+import { busiestHere, ORDERS, type Order, Ranking } from './ranking.js';
 import type { Interval } from './rate.js';
 import { StoreReading } from './store-reading.js';
 
@@ -30,8 +32,10 @@ export interface Found {
 }
 
 /** Figures for every key in the store, whether or not this node serves it. */
-export class KeyBook {
-  readonly survey = new StoreReading(SURVEY_PAUSE_PER_KEY_MS, () => this.readStore());
+export class KeyBook implements Surroundings {
+  survey = this.newSurvey();
+  usage = new OwnUsage();
+  elsewhere = new Elsewhere();
   private readonly keys = new Map<string, KeyFigures>();
   private readonly pacer = new Pacer();
   /** The key that was shown longest ago comes first. */
@@ -43,13 +47,36 @@ export class KeyBook {
 
   constructor(readonly segments: Segments) {}
 
-  async sample(interval: Interval | undefined): Promise<void> {
+  get storeFailure(): string | undefined {
+    return this.segments.health.failure?.message;
+  }
+
+  find(name: string): KeyFigures | undefined {
+    return this.keys.get(name);
+  }
+
+  async sample(interval: Interval): Promise<void> {
+    const usage = new OwnUsage();
+    const startedMs = nowMs();
     await this.pacer.each(this.segments.keys.values(), (key) => {
       const figures = this.keys.get(key.record.name) ?? this.add(key.record);
-      figures.sample(key, interval, this.segments.health.failure !== undefined);
+      figures.sample(key, interval, startedMs);
       if (this.plotted.size < MAX_PLOTS) this.keepPlotting(figures);
+      usage.offer(figures);
     });
+    this.usage = usage;
     this.forgetAnswers();
+  }
+
+  adoptElsewhere(elsewhere: Elsewhere): void {
+    this.elsewhere = elsewhere;
+    this.forgetAnswers();
+  }
+
+  /** Frees the memory of the keys that only watchers needed. */
+  forgetSurvey(): Promise<void> {
+    this.survey = this.newSurvey();
+    return this.dropAllBut(undefined);
   }
 
   overview(): Promise<Overview> {
@@ -79,9 +106,9 @@ export class KeyBook {
   }
 
   private async rankAll(): Promise<Overview> {
-    const counts = { refused: 0, stalled: 0, used_up: 0, low: 0, ok: 0, disabled: 0 };
-    const orders = ['worst', 'busiest', 'fullest', 'soonest', 'leanest'] as const;
-    const rankings = orders.map((order) => [order, new Ranking(order, MAX_LABELLED_KEYS)] as const);
+    const counts = Object.fromEntries(KEY_STATES.map((state) => [state, 0])) as Overview['counts'];
+    const { name, ...orders } = { ...ORDERS, busiest: busiestHere };
+    const rankings = Object.entries(orders).map(([order, by]) => [order, new Ranking(by, MAX_LABELLED_KEYS)] as const);
     await this.pacer.each(this.keys.values(), (key) => {
       counts[key.state]++;
       if (!key.disabled) for (const [, ranking] of rankings) ranking.offer(key);
@@ -94,7 +121,7 @@ export class KeyBook {
 
   private rankMatches(lowerText: string, order: Order): Promise<Found> {
     this.pacer.checkRoom();
-    const ranking = new Ranking(order, MAX_LISTED_KEYS);
+    const ranking = new Ranking(ORDERS[order], MAX_LISTED_KEYS);
     const pass = this.pacer.each(this.keys.values(), (key) => {
       if (key.name.toLowerCase().includes(lowerText) || key.description.toLowerCase().includes(lowerText)) {
         ranking.offer(key);
@@ -109,7 +136,7 @@ export class KeyBook {
     for (let last = page.at(-1); last; last = page.at(-1)) {
       for (const record of page) {
         const known = this.keys.get(record.name);
-        known?.adopt(record, nowSeconds());
+        known?.adopt(record, nowMs());
         const figures = known ?? this.add(record);
         figures.survey = survey;
       }
@@ -119,16 +146,24 @@ export class KeyBook {
       await sleep(REST_BETWEEN_READS_MS);
       page = await this.segments.admin.list(last.name, KEYS_PER_READ);
     }
-    // A restore can take keys away. One that this node has served stays, and shows as refused.
+    await this.dropAllBut(survey); // A restore can take keys away.
+    return this.keys.size;
+  }
+
+  /** A key that this node has served always stays. If the store has lost it, it shows as refused. */
+  private async dropAllBut(survey: number | undefined): Promise<void> {
     await this.pacer.each(this.keys.values(), (key) => {
       if (key.survey !== survey && !key.issued) this.keys.delete(key.name);
     });
     this.forgetAnswers();
-    return this.keys.size;
+  }
+
+  private newSurvey(): StoreReading {
+    return new StoreReading(SURVEY_PAUSE_PER_KEY_MS, () => this.readStore());
   }
 
   private add(record: KeyRecord): KeyFigures {
-    const figures = new KeyFigures(record, nowSeconds());
+    const figures = new KeyFigures(record, this, nowMs());
     this.keys.set(record.name, figures);
     return figures;
   }
@@ -139,6 +174,6 @@ export class KeyBook {
   }
 }
 
-function nowSeconds(): number {
-  return Math.floor(performance.now() / 1_000);
+function nowMs(): number {
+  return Math.floor(performance.now());
 }

@@ -4,11 +4,15 @@ import type { ErrorCode } from '../../core/errors.js';
 import type { Page } from '../http/replies.js';
 import type { IdEvent } from '../ids/events.js';
 import type { Service } from '../service/service.js';
+import { VERSION } from '../version.js';
 import type { KeyBook } from './key-book.js';
 import type { KeyFigures } from './key-figures.js';
 import { healthOfModes, layoutSecondsOf } from './modes.js';
+import type { Observer } from './observer.js';
+import { type FleetStatus, SERVER_STATES } from './page/status.js';
 
 const REFILL_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+const CALL_BUCKETS_SECONDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5];
 /** These start at zero, so that `increase()` sees the first one. */
 const SERVER_FAULTS: ErrorCode[] = [
   'FAILED_PRECONDITION',
@@ -34,8 +38,18 @@ export class EventMetrics {
     this.named('rollbacks_healed_total', 'Counters that went back in the store and were healed by the witness.'),
   );
   private readonly workersLost = new Counter(this.named('worker_losses_total', 'Times this node lost its worker ID.'));
+  private readonly mendFailures = new Counter(this.named('mend_failures_total', 'Failures to compare the stores.'));
+  private readonly calls = new Histogram({
+    ...this.named('call_duration_seconds', 'How long calls took in the server, for a sample of them.'),
+    labelNames: ['transport'],
+    buckets: CALL_BUCKETS_SECONDS,
+  });
 
-  constructor() {
+  constructor(service: Service) {
+    for (const [transport, timer] of Object.entries(service.calls)) {
+      this.calls.zero({ transport });
+      timer.onTimed = (seconds) => this.calls.observe({ transport }, seconds);
+    }
     for (const direction of ['back', 'forward']) this.clockSteps.inc({ direction }, 0);
   }
 
@@ -45,11 +59,16 @@ export class EventMetrics {
     else if (event.type === 'clock-step') this.clockSteps.inc({ direction: event.stepMs < 0 ? 'back' : 'forward' });
     else if (event.type === 'rollback-healed') this.rollbacks.inc();
     else if (event.type === 'worker-lost') this.workersLost.inc();
+    else if (event.type === 'mend-failed') this.mendFailures.inc();
   }
 
-  async totals(): Promise<{ clockSteps: number; rollbacksHealed: number }> {
+  async totals(): Promise<{ clockSteps: number; rollbacksHealed: number; mendFailuresTotal: number }> {
     const total = async (counter: Counter) => (await counter.get()).values.reduce((sum, { value }) => sum + value, 0);
-    return { clockSteps: await total(this.clockSteps), rollbacksHealed: await total(this.rollbacks) };
+    return {
+      clockSteps: await total(this.clockSteps),
+      rollbacksHealed: await total(this.rollbacks),
+      mendFailuresTotal: await total(this.mendFailures),
+    };
   }
 
   private named(name: string, help: string) {
@@ -58,10 +77,13 @@ export class EventMetrics {
 }
 
 /** Every other metric is read at the scrape, into a registry of the scrape's own, so no label outlives it. */
-export async function metricsPage(service: Service, events: EventMetrics, book: KeyBook | undefined): Promise<Page> {
+export async function metricsPage(observer: Observer, events: EventMetrics): Promise<Page> {
+  const { service, book, fleet } = observer;
+  await observer.freshen('scraper');
   const scrape = new Scrape(events.registry);
   if (book) await addKeys(scrape, book);
   addService(scrape, service);
+  addFleet(scrape, fleet.status);
   addProcess(scrape);
   return { type: scrape.registry.contentType, body: await scrape.registry.metrics() };
 }
@@ -104,17 +126,28 @@ function addService(scrape: Scrape, service: Service): void {
   byMode('can_issue', '1 if the mode can issue IDs, be it only from stock.', ({ canIssue }) => canIssue);
   const noFaults = SERVER_FAULTS.map((code) => [code, 0] as const);
   scrape.addBy('status', 'errors_total', 'Calls that failed, over gRPC and HTTP.', [...noFaults, ...errors]);
+  const calls = Object.entries(service.calls).map(([transport, timer]) => [transport, timer.calls] as const);
+  scrape.addBy('transport', 'calls_total', 'Unary gRPC calls, and HTTP requests for IDs.', calls);
   scrape.add('waiting_calls', 'Calls that are waiting for IDs.', allocators.waitingCalls);
 
   const { snowflake } = allocators;
-  if (!snowflake) return;
+  if (!service.storeLabels.snowflake) return;
   scrape.add(
     'reservation_headroom_seconds',
     'How long Snowflake IDs last with no store.',
-    snowflake.headroomMs / 1_000,
+    (snowflake?.headroomMs ?? 0) / 1_000,
   );
-  scrape.add('layout_runout_seconds', 'Time until the timestamp bits are used up.', layoutSecondsOf(snowflake));
-  scrape.add('worker_id', "This node's worker ID, or -1 if it has none.", snowflake.reservation.grant?.worker ?? -1);
+  if (snowflake)
+    scrape.add('layout_runout_seconds', 'Time until the timestamp bits are used up.', layoutSecondsOf(snowflake));
+  scrape.add('worker_id', "This node's worker ID, or -1 if it has none.", snowflake?.reservation.grant?.worker ?? -1);
+}
+
+function addFleet(scrape: Scrape, { id, servers, awaitsUpgrade }: FleetStatus): void {
+  const counts = SERVER_STATES.map((state) => [state, servers.filter((each) => each.state === state).length] as const);
+  scrape.addBy('state', 'servers', 'Servers of the fleet, as this one sees them.', counts);
+  scrape.addBy('version', 'build_info', 'Always 1.', [[VERSION, 1]]);
+  scrape.addBy('fleet', 'fleet_info', '1, once the fleet is known.', id ? [[id, 1]] : []);
+  scrape.add('upgrade_pending', '1 until `leafmint upgrade` has been run.', Number(awaitsUpgrade));
 }
 
 async function addKeys(scrape: Scrape, book: KeyBook): Promise<void> {

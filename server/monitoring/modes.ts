@@ -10,13 +10,14 @@ export interface ModeHealth {
   failure: LeafmintError | undefined;
 }
 
-/** The modes that are on. */
-export function healthOfModes({ allocators: { segments, snowflake } }: Service): ModeHealth[] {
-  const modes: (ModeHealth | undefined)[] = [
-    segments && { mode: 'segment', canIssue: segments.canIssue, failure: segments.health.failure },
-    snowflake && { mode: 'snowflake', canIssue: snowflake.canIssue, failure: snowflake.reservation.health.failure },
+/** The modes that are on. Until the stores have answered, none can issue, and Snowflake has no allocator. */
+export function healthOfModes({ allocators: { segments, snowflake, awaiting }, storeLabels }: Service): ModeHealth[] {
+  const healthOf = (mode: Mode, canIssue = false, failure = awaiting): ModeHealth[] =>
+    storeLabels[mode] ? [{ mode, canIssue: canIssue && !awaiting, failure }] : [];
+  return [
+    ...healthOf('segment', segments?.canIssue, segments?.health.failure),
+    ...healthOf('snowflake', snowflake?.canIssue, snowflake?.reservation.health.failure),
   ];
-  return modes.filter((mode) => mode !== undefined);
 }
 
 /** How long until the layout's timestamp bits are used up. */

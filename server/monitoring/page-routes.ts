@@ -2,7 +2,19 @@ import { readFile } from 'node:fs/promises';
 import type { Route, Routes } from '../http/routes.js';
 
 /** The modules in page/ that the browser loads. */
-const SCRIPTS = ['main', 'decoder', 'elements', 'format', 'key-table', 'panels', 'verdict'];
+const SCRIPTS = [
+  'main',
+  'decoder',
+  'elements',
+  'format',
+  'key-table',
+  'key-view',
+  'morph',
+  'panels',
+  'server-table',
+  'verdict',
+  'view',
+];
 
 const POLICY = [
   "default-src 'none'",

@@ -1,14 +1,15 @@
+import { KEY_STATES } from '../ids/segment/key-state.js';
 import type { KeyFigures } from './key-figures.js';
-import type { KeyState } from './page/status.js';
 
 type Compare = (a: KeyFigures, b: KeyFigures) => number;
 
-const URGENCY: Record<KeyState, number> = { refused: 0, stalled: 1, used_up: 2, low: 3, ok: 4, disabled: 5 };
+const urgencyOf = ({ state }: KeyFigures): number => KEY_STATES.indexOf(state);
+const issuedOf = ({ issued }: KeyFigures): number => issued?.count ?? 0;
 
 // Two infinite times differ by NaN, which `||` passes over as it does a tie.
 export const ORDERS = {
-  worst: (a, b) => URGENCY[a.state] - URGENCY[b.state] || a.runoutSeconds - b.runoutSeconds || b.used - a.used,
-  busiest: (a, b) => b.perSecond - a.perSecond,
+  worst: (a, b) => urgencyOf(a) - urgencyOf(b) || a.runoutSeconds - b.runoutSeconds || b.used - a.used,
+  busiest: (a, b) => b.fleetPerSecond - a.fleetPerSecond || issuedOf(b) - issuedOf(a),
   fullest: (a, b) => b.used - a.used,
   soonest: (a, b) => a.runoutSeconds - b.runoutSeconds,
   leanest: (a, b) => a.stockSeconds - b.stockSeconds,
@@ -16,6 +17,9 @@ export const ORDERS = {
 } satisfies Record<string, Compare>;
 
 export type Order = keyof typeof ORDERS;
+
+/** For what this server alone reports. */
+export const busiestHere: Compare = (a, b) => b.perSecond - a.perSecond || issuedOf(b) - issuedOf(a);
 
 /** Keeps the first few of the keys that it is offered, without ever sorting them all. */
 export class Ranking {
@@ -25,10 +29,10 @@ export class Ranking {
   private lastPlace: KeyFigures | undefined;
 
   constructor(
-    order: Order,
+    order: Compare,
     private readonly places: number,
   ) {
-    this.compare = (a, b) => ORDERS[order](a, b) || (a.name < b.name ? -1 : 1);
+    this.compare = (a, b) => order(a, b) || (a.name < b.name ? -1 : 1);
   }
 
   offer(key: KeyFigures): void {

@@ -25,11 +25,9 @@ export class Rate {
   /** The rate in each of the latest intervals, oldest first. It is kept only once someone has set it. */
   plot: number[] | undefined;
 
-  /** The first sample has no interval. */
-  sample(count: number, interval: Interval | undefined): void {
+  sample(count: number, interval: Interval): void {
     const rise = count - this.count;
     this.count = count;
-    if (!interval) return;
     const latest = rise / interval.seconds;
     const average = this.perSecond + (latest - this.perSecond) * interval.weight;
     this.perSecond = average < SLOWEST_PER_SECOND ? 0 : average;

@@ -8,17 +8,19 @@ import type { EventMetrics } from './metrics.js';
 import { healthOfModes, layoutSecondsOf } from './modes.js';
 import type { Observer } from './observer.js';
 import type { KeyStatus, KeysStatus, SnowflakeStatus, Status, Traffic } from './page/status.js';
+import { keyProblem, pageProblems, troubledKeys } from './problems.js';
 import { ORDERS, type Order } from './ranking.js';
 import type { Rate } from './rate.js';
 
 const PAGE_SIZE = 25;
-const MAX_TROUBLED_KEYS = 3;
 const MAX_FILTER_LENGTH = 256;
 
 export interface KeyQuery {
   filter: string;
   order: Order;
   offset: number;
+  /** The name of a key to show on its own. */
+  key: string;
 }
 
 export function parseKeyQuery(query: URLSearchParams): KeyQuery {
@@ -31,19 +33,24 @@ export function parseKeyQuery(query: URLSearchParams): KeyQuery {
     throw invalid(`order must be one of ${Object.keys(ORDERS).join(', ')} (got ${quote(order)})`);
   }
   if (!/^\d+$/.test(offset)) throw invalid(`offset must be a whole number (got ${quote(offset)})`);
-  return { filter, order: order as Order, offset: Number(offset) };
+  return { filter, order: order as Order, offset: Number(offset), key: query.get('key') ?? '' };
 }
 
 export async function reportStatus(observer: Observer, events: EventMetrics, query: KeyQuery): Promise<Status> {
-  const { service, book } = observer;
+  const { service, book, fleet } = observer;
+  const { command } = fleet.identity;
   const { allocators } = service;
-  await Promise.all([observer.freshen(), allocators.snowflake && observer.workerReading.freshen()]);
-  const keys = book && (await keysStatus(book, query));
+  await Promise.all([observer.freshen('person'), allocators.snowflake && observer.workerReading.freshen()]);
+  const keys = book && (await keysStatus(book, query, command));
+  const problems = pageProblems(observer, await book?.overview(), command);
   return {
     host: hostname(),
     phase: service.phase,
     nowMs: Date.now(),
     uptimeSeconds: process.uptime(),
+    problems,
+    needsToken: !service.access.anonymous?.admin,
+    fleet: fleet.status,
     modes: healthOfModes(service).map(({ mode, canIssue, failure }) => ({
       mode,
       store: service.storeLabels[mode] ?? '',
@@ -58,23 +65,25 @@ export async function reportStatus(observer: Observer, events: EventMetrics, que
   };
 }
 
-async function keysStatus(book: KeyBook, query: KeyQuery): Promise<KeysStatus> {
+async function keysStatus(book: KeyBook, query: KeyQuery, command: (words: string) => string): Promise<KeysStatus> {
   const [found, overview] = await Promise.all([book.search(query.filter, query.order), book.overview()]);
   const { ageMs, failure } = book.survey;
   const lastPageOffset = Math.max(0, Math.ceil(found.keys.length / PAGE_SIZE) - 1) * PAGE_SIZE;
   const offset = query.offset < found.keys.length ? query.offset : lastPageOffset;
   const page = found.keys.slice(offset, offset + PAGE_SIZE);
-  for (const key of page) book.keepPlotting(key);
+  const chosen = book.find(query.key);
+  for (const key of chosen ? [chosen] : page) book.keepPlotting(key);
 
   const show = (key: KeyFigures) => keyStatus(key, book);
   const [soonest] = overview.soonest.filter((key) => key.runoutSeconds < Infinity);
   const [leanest] = overview.leanest.filter((key) => key.stockSeconds < Infinity);
-  const troubled = overview.worst.filter((key) => key.state !== 'ok').slice(0, MAX_TROUBLED_KEYS);
   return {
     counts: overview.counts,
     surveyAgeSeconds: ageMs === undefined ? null : ageMs / 1_000,
     surveyFailure: failure?.message,
-    troubled: troubled.map(show),
+    troubled: troubledKeys(overview).map(show),
+    chosen: chosen && { ...show(chosen), problem: keyProblem(chosen, command) },
+    createCommand: command('keys create order'),
     soonest: soonest && show(soonest),
     leanest: leanest && show(leanest),
     matches: found.matches,
@@ -94,9 +103,12 @@ function keyStatus(key: KeyFigures, book: KeyBook): KeyStatus {
     kind,
     state,
     refusal,
+    failure: key.failure,
     assigned: String(key.assigned),
     last: String(key.last),
     used,
+    fleetRate: key.fleetPerSecond,
+    fleetStock: String(key.fleetStock),
     buffers: active?.allocator.levels.map(({ size, left }) => ({ size: String(size), left: String(left) })),
     stockSeconds: finiteOrNull(key.stockSeconds),
     runoutSeconds: finiteOrNull(key.runoutSeconds),

@@ -3,6 +3,7 @@ import { LeafmintError } from '../../core/errors.js';
 
 const SHORTEST_PAUSE_MS = 5_000;
 const LONGEST_WAIT_MS = 500;
+const SHORTEST_PAUSE_ON_DEMAND_MS = 250;
 
 /** A read of a store that all watchers share, so that the store's load does not depend on how many there are. */
 export class StoreReading {
@@ -10,6 +11,7 @@ export class StoreReading {
   failure: LeafmintError | undefined;
   private succeededMs: number | undefined;
   private dueMs = 0;
+  private latest: Promise<void> | undefined;
   private worthWaiting: Promise<unknown> | undefined;
 
   /** `read` returns how many rows it read. The pause after it grows with them. */
@@ -27,9 +29,17 @@ export class StoreReading {
   async freshen(): Promise<void> {
     if (performance.now() >= this.dueMs) {
       this.dueMs = Infinity;
-      this.worthWaiting = Promise.race([this.readNow(), sleep(LONGEST_WAIT_MS)]);
+      this.latest = this.readNow();
+      this.worthWaiting = Promise.race([this.latest, sleep(LONGEST_WAIT_MS)]);
     }
     await this.worthWaiting;
+  }
+
+  /** For an answer that a script acts on: it reads ahead of time, and waits for the end. */
+  async afresh(): Promise<void> {
+    if (this.dueMs < Infinity && (this.ageMs ?? Infinity) > SHORTEST_PAUSE_ON_DEMAND_MS) this.dueMs = 0;
+    await this.freshen();
+    await this.latest;
   }
 
   private async readNow(): Promise<void> {

@@ -4,7 +4,9 @@ import type { FleetRecord } from '../fleet/record.js';
 import type { Allocators } from '../ids/allocators.js';
 import { regionalOrigin } from '../ids/segment/regional-origin.js';
 import { Layout } from '../ids/snowflake/layout.js';
+import type { FleetStatus } from '../monitoring/page/status.js';
 import type { Access } from './access.js';
+import { CallTimer } from './call-timer.js';
 import { ReplyBudget } from './reply-budget.js';
 
 export const HEALTH_NAMES = ['', 'segment', 'snowflake', 'readiness', 'liveness'] as const;
@@ -31,6 +33,15 @@ export interface WorkerView {
   current: boolean;
 }
 
+/** The fleet's servers, as one of them sees them. */
+export interface FleetServers {
+  list(): Promise<FleetStatus>;
+  /** Stops reporting one that has vanished. */
+  forget(name: string): Promise<void>;
+  /** Tells the others that this one has stopped. It never fails. */
+  leave(): Promise<void>;
+}
+
 export interface ServiceParts {
   allocators: Allocators;
   access: Access;
@@ -51,6 +62,9 @@ export class Service {
   readonly replies = new ReplyBudget();
   /** How many calls have failed, by status. */
   readonly errors = new Map<ErrorCode, number>();
+  readonly calls = { grpc: new CallTimer(), http: new CallTimer() };
+  /** Its observer sets this, before the node listens. */
+  servers!: FleetServers;
   phase: Phase = 'starting';
   private readonly phaseListeners: (() => void)[] = [];
 

@@ -26,13 +26,14 @@ const CLIENTS = `${TOKENS.narrow} orde order.*; ${TOKENS.drawer} order @snowflak
 const KNOWN: Holder[] = ['narrow', 'drawer', 'watcher', 'admin'];
 
 const RPCS: Record<string, MethodDefinition<object, unknown>> = { ...IdService.service, ...AdminService.service };
-const ROUTES = Object.keys({ ...basicRoutes({} as Service), ...watch({} as Service).routes });
+const ROUTES = Object.keys({ ...basicRoutes({} as Service), ...watch({ service: { calls: {} } }).routes });
 const ID_ROUTES = ['/api/segment/get/order', '/api/snowflake/get/order'];
 
 /** Who may make a call. One that is added later is taken to draw IDs, or to manage keys. */
 function allowedTo(name: string): Holder[] {
   if (name === '/health') return ['none', 'wrong', ...KNOWN];
   if (['NextUuids', 'Decode', '/decodeSnowflakeId'].includes(name)) return KNOWN;
+  if (name === 'ListServers') return ['watcher', 'admin'];
   if (name in AdminService.service) return ['admin'];
   return ROUTES.includes(name) ? ['watcher', 'admin'] : ['drawer', 'admin'];
 }
@@ -57,7 +58,9 @@ function callRpc({ address }: LeafmintServer, name: string, token: string | unde
   return new Promise((resolve) => {
     call.on('status', ({ code }) => {
       client.close();
-      const answered = [status.OK, status.ALREADY_EXISTS, status.FAILED_PRECONDITION].includes(code);
+      const answered =
+        [status.OK, status.ALREADY_EXISTS, status.FAILED_PRECONDITION].includes(code) ||
+        (name === 'ForgetServer' && code === status.NOT_FOUND);
       resolve(answered ? 'admitted' : (status[code] as string));
     });
   });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { eventually } from '../support/eventually.js';
 import { type LeafmintServer, runCli, startServer } from '../support/leafmint.js';
 import { startMariadb } from '../support/mariadb.js';
-import { draw, scrape } from '../support/watching.js';
+import { draw, scrape, statusOf } from '../support/watching.js';
 
 const STORE_UP = 'leafmint_store_up{mode="segment"}';
 
@@ -54,6 +54,7 @@ test.concurrent.for(['a global read lock', 'a row lock', 'a lost UPDATE grant'] 
     await drawUntilRefused(server);
     await shows(server, { [STORE_UP]: 0, 'leafmint_keys{state="stalled"}': 1 });
     expect(await healthOf(server)).toBe(503);
+    expect((await statusOf(server)).keys?.page).toMatchObject([{ failure: expect.stringContaining('MySQL') }]);
 
     await cure();
     await shows(server, { [STORE_UP]: 1, 'leafmint_keys{state="ok"}': 1 });
@@ -66,7 +67,7 @@ test.concurrent.for(['a global read lock', 'a lost UPDATE grant'] as const)(
   async (fault, { onTestFinished }) => {
     const { server, faults } = await scene(onTestFinished, 'order');
     const cure = await faults[fault]();
-    await shows(server, { [STORE_UP]: 0 });
+    await shows(server, { [STORE_UP]: 0, 'leafmint_keys{state="unavailable"}': 1 });
     expect(await healthOf(server)).toBe(503);
     await cure();
     await shows(server, { [STORE_UP]: 1 });
@@ -84,6 +85,8 @@ test.concurrent('a locked row stalls its own key, and leaves the server healthy 
   await shows(server, { [STORE_UP]: 1, 'leafmint_keys{state="stalled"}': 1, 'leafmint_keys{state="ok"}': 1 });
   expect(await draw(server, 'invoice', 30)).toMatch(/^2\n/);
   expect(await healthOf(server)).toBe(200);
+  const status = await runCli(['status', '--addr', server.address]);
+  expect(status).toMatchObject({ code: 4, stdout: expect.stringContaining('Key order cannot be reserved') });
   await cure();
   await shows(server, { 'leafmint_keys{state="ok"}': 2 });
   expect(server.logs.filter(({ message }) => message === 'cannot reserve IDs')).toEqual([]);

@@ -54,8 +54,15 @@ test('the metrics count IDs, errors and refills, and pass promtool', async () =>
     'leafmint_store_up{mode="snowflake"}': 1,
     leafmint_refill_duration_seconds_count: 1,
     leafmint_worker_id: 0,
+    leafmint_upgrade_pending: 0,
+    'leafmint_servers{state="well"}': 1,
+    'leafmint_calls_total{transport="http"}': 2,
+    'leafmint_call_duration_seconds_count{transport="http"}': 2,
+    [`leafmint_build_info{version="${(await runCli(['--version'])).stdout.trim()}"}`]: 1,
+    [`leafmint_fleet_info{fleet="${server.logs.find(({ fleet }) => fleet)?.fleet}"}`]: 1,
   });
   expect(metrics['leafmint_ids_issued_total{mode="snowflake"}']).toBeGreaterThan(0);
+  expect(metrics['leafmint_call_duration_seconds_sum{transport="grpc"}']).toBeGreaterThan(0);
   expect(metrics.leafmint_reservation_headroom_seconds).toBeGreaterThan(10);
   expect(Object.keys(metrics).filter((series) => !series.startsWith('leafmint_') || /missing/.test(series))).toEqual(
     [],
@@ -78,11 +85,11 @@ test('rows that were made wrongly by hand show as they are, and break no scrape'
   expect(await checkedMetrics(server)).toContain(String.raw`{key="a\"} 1\n\\b"} 0.05`);
 });
 
-test('a key in use gets a time to run out, and leaves the alerts once it is disabled', async () => {
+test('a key in steady use gets a time to run out, and leaves the alerts once it is disabled', async () => {
   const server = await serve();
   await keys(server, 'create', 'order', '--max', '100000');
-  await scrape(server);
-  await draw(server, 'order', 500);
+  const load = setInterval(() => draw(server, 'order', 10).catch(() => {}), 100);
+  onTestFinished(() => clearInterval(load));
   await shows(server, {
     'leafmint_keys{state="low"}': 1,
     'leafmint_key_runout_seconds{key="order"}': expect.toSatisfy((seconds) => seconds > 100 && seconds < 86_400),
@@ -109,7 +116,7 @@ test('the worst of 10,000 keys shows though it was never served, in few series a
     'leafmint_key_used_ratio{key="key-07777"}': 0.99,
     'leafmint_key_runout_seconds{key="key-09999"}': 0,
   });
-  expect(Object.keys(await scrape(server)).length).toBeLessThan(260);
+  expect(Object.keys(await scrape(server)).length).toBeLessThan(320);
 
   const oneSurveyBytes = proxy.bytes.replies;
   await Promise.all(Array.from({ length: 100 }, () => scrape(server)));
@@ -136,6 +143,23 @@ test('a healed rollback and a lost store show, and a scrape is answered while th
   });
   proxy.heal();
   await shows(server, { 'leafmint_store_up{mode="segment"}': 1 });
+});
+
+test('stores that cannot be mended, and a fleet that awaits its upgrade, need attention', async () => {
+  const database = await mariadb.createDatabase();
+  const server = await serve({ args: ['--mysql', database.url] });
+  await server.stop();
+  const format1 = { mixed: true, storeId: 'old', workers: 'none', tree: false };
+  await database.query(
+    `UPDATE leafmint_facts SET value = JSON_MERGE_PATCH(value, ?) WHERE name = 'fleet';
+     INSERT INTO leafmint_facts VALUES ('fixed/7', 'damaged')`,
+    [JSON.stringify({ format1, revision: 9 })],
+  );
+  await server.start();
+  await shows(server, { leafmint_upgrade_pending: 1, leafmint_mend_failures_total: expect.toSatisfy((n) => n > 0) });
+  const { code, stdout } = await runCli(['status', '--addr', server.address]);
+  expect(code).toBe(4);
+  expect(stdout).toMatch(/cannot be compared and mended: .*damaged[\s\S]*run `leafmint upgrade`/);
 });
 
 test('a step of the clock is counted', async () => {

@@ -67,7 +67,7 @@ test('the page refreshes itself, loads nothing from outside, and shows markup as
   await draw(server, 'order', 42);
   await reads(page, '#modes', '42 issued');
   await reads(page, '#key-rows .buffers', /958\s+empty/);
-  await reads(page, '#outlook', /First key runs out in\s+1,000\+ years\s+key order/);
+  await reads(page, '#outlook', /no steady demand\s+With no store, stock lasts\s+\d.*\s+key order/);
   await eventually(async () => expect(await page.getAttribute('#key-rows polyline', 'points')).toMatch(/,\S+ \d+,/));
 
   expect(await page.locator('main img, main script').count()).toBe(0);
@@ -85,7 +85,12 @@ test('the box decodes an ID beyond 2^53 exactly, and says what is wrong with any
   };
   const id = (BigInt(Date.UTC(2026, 5, 1) - 1288834974657) << 22n) | (513n << 12n) | 4095n;
   await decode(` ${id} `, /2026-06-01T00:00:00.000Z\s+Worker\s+513\s+Sequence\s+4095/);
-  await decode('<b>7</b>', 'an ID is a whole number');
+  await decode('<b>7</b>', 'an ID is one whole number');
+  await decode(`${' '.repeat(60)}000${id}`, /Worker\s+513\s+Sequence\s+4095/);
+  await decode('12 34', 'an ID is one whole number');
+  await decode('"4,097"', /Worker\s+1\s+Sequence\s+1/);
+  await page.keyboard.type('1');
+  expect(await page.innerText('#decoded')).toBe('');
   await decode('9999999999999999999', 'is not an ID of the layout');
 });
 
@@ -109,21 +114,24 @@ test('of 10,000 keys the worst comes first, the keyboard reaches any other, and 
   await insertKeys(database, 10_000);
   await database.query("UPDATE sequence SET assigned_index = 950000 WHERE appkey = 'key-04321'");
   const page = await open(server.httpUrl);
-  await reads(page, '#key-range', '1–25 of 10,000');
+  await reads(page, '#key-range', '1–25 of 10,000. Paging reaches the first 1,000');
   await reads(page, '#verdict', /needs attention\s+Key key-04321 is 95% used/);
-  await reads(page, '#key-rows tr', /key-04321\s+running low/);
+  await reads(page, '#key-rows tr', /key-04321\s+low/);
 
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press('Tab', 'Tab');
+  await press('Tab', 'Tab', 'Tab');
   await page.keyboard.type('KEY-001');
   await reads(page, '#key-range', '1–25 of 100');
-  await press('Tab', 'End', 'Tab', 'Tab', 'Tab');
+  await press('Tab', 'End');
   await reads(page, '#key-rows tr', 'key-00100');
-  await press('Enter');
+  await press(...Array(27).fill('Tab'), 'Enter');
   await reads(page, '#key-rows tr', 'key-00125');
   await press('Enter');
+  await reads(page, '#key-range', '51–75 of 100');
+  expect(page.url()).toMatch(/\?filter=KEY-001&order=name&offset=50$/);
+  await page.reload();
   await reads(page, '#key-range', '51–75 of 100');
   await reads(page, '#problems', 'key-04321');
 
@@ -134,7 +142,68 @@ test('of 10,000 keys the worst comes first, the keyboard reaches any other, and 
   await reads(page, '#modes', 'store lost');
   await reads(page, '#problems', /Segment IDs go on .*without their store: MySQL/);
   await reads(page, '#verdict', /Some IDs cannot be issued[\s\S]*Key invoice has no stock/);
-  await reads(page, '#key-rows tr', 'key-00150');
+  await reads(page, '#key-rows', /key-00150\s+ok[\s\S]*key-00151\s+unavailable/);
+  await reads(page, '#key-range', 'This list may be partial');
+});
+
+test('a key that was drawn before anyone looked comes first, and a selected name holds nothing still', async () => {
+  const server = await serve();
+  await createKey(server, 'aaa');
+  await createKey(server, 'order', '--max', '2000000');
+  await draw(server, 'order', 100_000);
+  const page = await open(`${server.httpUrl}/?order=Busiest&offset=x`);
+  await reads(page, '#key-rows tr', /^order\s+ok/);
+  await reads(page, 'h1', 'All is well');
+
+  await page.locator('#key-rows a').first().selectText();
+  await runCli(['keys', 'update', 'order', '--disable', '--addr', server.address]);
+  await draw(server, 'aaa', 100_000);
+  await draw(server, 'aaa', 100_000);
+  await reads(page, '#key-rows', /^aaa[\s\S]*order\s+disabled/);
+  expect(await page.evaluate('getSelection().toString()')).toBe('order');
+});
+
+test("on a phone and by keyboard, a key's own view has all of it, and its advice works as shown", async () => {
+  const server = await serve();
+  const page = await open(server.httpUrl);
+  await page.setViewportSize({ width: 390, height: 800 });
+  const follow = async (selector: string) => {
+    const command = await page.innerText(`${selector} code`);
+    expect(await runCli(command.replace(/^(npx )?leafmint /, '').split(' '))).toMatchObject({ code: 0 });
+  };
+  await follow('#key-range');
+
+  const [name, description] = ['coupon-'.repeat(9), `${'Printed on the receipt. '.repeat(10)}The end.`];
+  await createKey(server, name, '--scramble', '--max', '1234567', '--description', description);
+  await runCli(['keys', 'advance', name, '--to', '1234567', '--addr', server.address]);
+  await reads(page, '#problems', 'It cannot grow');
+  const overflowing = "[...document.querySelectorAll('html, .scroll')].filter((e) => e.scrollWidth > e.clientWidth)";
+  expect(await page.evaluate(`${overflowing}.length`)).toBe(0);
+
+  await page.locator('#key-rows a').first().focus();
+  await page.keyboard.press('Enter');
+  await reads(page, '#key', /used up[\s\S]*The end\.[\s\S]*Reserved up to\s+1,234,567/);
+  expect(await page.evaluate(`${overflowing}.length`)).toBe(0);
+  await follow('#key');
+  await reads(page, '#key-state', 'disabled');
+  await page.keyboard.press('Enter');
+  await reads(page, ':focus', name);
+  await page.goBack();
+  await reads(page, '#key:visible', 'The end.');
+});
+
+test('a link with a query works from another site, and each server links to the others', async () => {
+  const first = await serve();
+  const second = await serve({ dataDir: first.dataDir });
+  await createKey(first, 'order');
+  const html = `<a href="${first.httpUrl}/?filter=ord">Keys</a>`;
+  const port = await otherServer((_, response) => response.setHeader('Content-Type', 'text/html').end(html));
+  const page = await open(`http://localhost:${port}`);
+  await page.click('a');
+  await reads(page, '#key-range', '1–1 of 1');
+  expect(await page.inputValue('#filter')).toBe('ord');
+  await page.click('#server-rows a');
+  await reads(page, '#server-rows', `${second.address} · this server`);
 });
 
 test('the page works behind a proxy that puts it under a prefix', async () => {
@@ -156,6 +225,31 @@ test("a watcher's token works as the browser's password", async () => {
   await page.getByLabel('Decode a Snowflake ID').fill('4097');
   await page.getByRole('button', { name: 'Decode' }).click();
   await reads(page, '#decoded', /Worker\s+1\s+Sequence\s+1/);
+});
+
+test('a token without @watch is asked for again, with word of where it goes', async () => {
+  const [drawer, watcher] = ['drawer', 'watcher'].map((name) => `${name}-0123456789abcdef`);
+  const server = await serve({ env: { LEAFMINT_CLIENT_TOKEN: `${drawer} *; ${watcher} @watch` } });
+  const page = await open('about:blank');
+  // The protocol stands in for the person at the browser's prompt, who types a lone user name the second time.
+  const typed = [
+    { username: 'anyone', password: drawer },
+    { username: watcher, password: '' },
+  ];
+  const session = await page.context().newCDPSession(page);
+  session.on('Fetch.requestPaused', ({ requestId }) => {
+    session.send('Fetch.continueRequest', { requestId }).catch(() => {});
+  });
+  session.on('Fetch.authRequired', ({ requestId }) => {
+    const authChallengeResponse = { response: 'ProvideCredentials', ...typed.shift() } as const;
+    void session.send('Fetch.continueWithAuth', { requestId, authChallengeResponse });
+  });
+  await session.send('Fetch.enable', { handleAuthRequests: true });
+  await page.goto(server.httpUrl);
+  await reads(page, '#key-range', 'with an admin token in LEAFMINT_TOKEN');
+  expect(typed).toEqual([]);
+  const refusal = await fetch(server.httpUrl, { headers: { accept: 'text/html' } });
+  expect(await refusal.text()).toContain('with @watch as the password');
 });
 
 test.each([LOOPBACK, 'localhost'])(

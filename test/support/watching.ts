@@ -1,3 +1,4 @@
+import type { Status } from '../../server/monitoring/page/status.js';
 import type { LeafmintServer } from './leafmint.js';
 import type { TestDatabase } from './mariadb.js';
 
@@ -6,6 +7,10 @@ export async function scrape(server: LeafmintServer): Promise<Record<string, num
   const text = await (await fetch(`${server.httpUrl}/metrics`)).text();
   const samples = text.split('\n').filter((line) => line && !line.startsWith('#'));
   return Object.fromEntries(samples.map((line) => line.split(' ')).map(([series, value]) => [series, Number(value)]));
+}
+
+export async function statusOf(server: LeafmintServer, query = ''): Promise<Status> {
+  return (await fetch(`${server.httpUrl}/status.json?${query}`)).json();
 }
 
 /** Draws IDs of a key over HTTP, and gives the reply's text. */

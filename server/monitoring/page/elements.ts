@@ -1,7 +1,7 @@
-/// <reference lib="dom" />
+import { morph } from './morph.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | '';
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 
 const SVG = 'http://www.w3.org/2000/svg';
 /** A plot with few points starts at the right, rather than stretch them. */
@@ -19,14 +19,20 @@ export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-/** Replaces what an element holds, unless that would change nothing or undo a selection that is being copied. */
 export function fill(id: string, ...children: Child[]): void {
-  const target = byId(id);
-  const selection = getSelection();
-  if (selection?.type === 'Range' && !selection.isCollapsed && target.contains(selection.anchorNode)) return;
-  const next = target.cloneNode() as HTMLElement;
-  next.append(...present(children));
-  if (!next.isEqualNode(target)) target.replaceChildren(...next.childNodes);
+  morph(byId(id), [...element('div', '', ...children).childNodes]);
+}
+
+/** Lets `fill` know an element again, wherever it has moved among its siblings. */
+export function keyed(key: string, made: HTMLElement): HTMLElement {
+  made.dataset.key = key;
+  return made;
+}
+
+export function link(address: string, text: string): HTMLElement {
+  const made = element('a', '', text);
+  made.setAttribute('href', address);
+  return made;
 }
 
 export function badge(tone: Tone, text: string): HTMLElement {

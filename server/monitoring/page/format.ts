@@ -6,6 +6,8 @@ const UNITS = [
   ['minute', 60],
 ] as const;
 
+export const MODE_NAMES = { segment: 'Segment', snowflake: 'Snowflake' } as const;
+
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** Rounded down, so that it never promises more time than there is. */

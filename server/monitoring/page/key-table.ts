@@ -1,62 +1,73 @@
-import { badge, byId, element, fill, gauge, plot, type Tone } from './elements.js';
+import type { KeyState } from '../../ids/segment/key-state.js';
+import { badge, byId, type Child, element, fill, gauge, keyed, link, plot, type Tone } from './elements.js';
 import { duration, exact, percent, rate } from './format.js';
-import type { KeyState, KeyStatus, KeysStatus } from './status.js';
+import type { KeyStatus, KeysStatus } from './status.js';
+import { advice } from './verdict.js';
+import { addressWith } from './view.js';
 
-const STATES: Record<KeyState, [Tone, string]> = {
-  refused: ['bad', 'refused'],
-  stalled: ['bad', 'stalled'],
-  used_up: ['bad', 'used up'],
-  low: ['warn', 'running low'],
-  ok: ['good', 'ok'],
-  disabled: ['', 'disabled'],
+const TONES: Record<KeyState, Tone> = {
+  refused: 'bad',
+  stalled: 'bad',
+  used_up: 'bad',
+  failing: 'warn',
+  unavailable: 'bad',
+  all_reserved: 'warn',
+  low: 'warn',
+  ok: 'good',
+  disabled: '',
 };
 
-export function showKeys(keys: KeysStatus | undefined): void {
+const wordsOf = (state: string): string => state.replace('_', ' ');
+
+export function showKeys(keys: KeysStatus | undefined, needsToken: boolean): void {
   byId('keys').hidden = !keys;
   if (!keys) return;
   const { counts, offset, page, listed } = keys;
-  const states = (Object.keys(STATES) as KeyState[]).filter((state) => counts[state] > 0);
-  fill('key-counts', states.map((state) => `${exact(counts[state])} ${STATES[state][1]}`).join(' · '));
+  const states = Object.entries(counts).filter(([, count]) => count > 0);
+  fill('key-counts', states.map(([state, count]) => `${exact(count)} ${wordsOf(state)}`).join(' · '));
   fill('key-rows', ...page.map(row));
-  fill('key-range', range(keys));
+  fill('key-range', ...range(keys, needsToken));
   // A button that is really disabled would lose the keyboard's focus.
   byId('previous').ariaDisabled = `${offset === 0}`;
   byId('next').ariaDisabled = `${offset + page.length >= listed}`;
   for (const id of ['previous', 'next']) byId(id).hidden = listed <= keys.pageSize;
 }
 
-function range({ counts, matches, listed, offset, page, surveyAgeSeconds }: KeysStatus): string {
+export function stateBadge({ state }: KeyStatus): HTMLElement {
+  return badge(TONES[state], wordsOf(state));
+}
+
+function range(keys: KeysStatus, needsToken: boolean): Child[] {
+  const { counts, matches, listed, offset, page, surveyAgeSeconds, surveyFailure, createCommand } = keys;
+  const partial = surveyFailure
+    ? 'This list may be partial: the keys cannot be read now.'
+    : surveyAgeSeconds === null && 'This list is partial: the keys are still being read.';
   if (matches === 0) {
-    if (surveyAgeSeconds === null) return 'The keys have not been read yet.';
-    if (Object.values(counts).some((count) => count > 0)) return 'No key matches.';
-    return 'There are no keys yet. Create one with: leafmint keys create order';
+    if (partial) return [partial];
+    if (Object.values(counts).some((count) => count > 0)) return ['No key matches.'];
+    return advice({ text: 'There are no keys yet. Create one with:', command: createCommand }, needsToken);
   }
-  const atLimit = offset + page.length === listed && matches > listed;
-  const shown = `${exact(offset + 1)}–${exact(offset + page.length)} of ${exact(matches)}`;
-  return atLimit ? `${shown}. Filter to reach the rest.` : shown;
+  return [
+    `${exact(offset + 1)}–${exact(offset + page.length)} of ${exact(matches)}. `,
+    matches > listed && `Paging reaches the first ${exact(listed)}; filter for the rest. `,
+    partial,
+  ];
 }
 
 function row(key: KeyStatus): HTMLElement {
-  const [tone, state] = STATES[key.state];
   const note = [key.kind !== 'plain' && key.kind, key.description].filter(Boolean).join(' · ');
-  const nameCell = element('td', 'name', element('b', '', key.name), note && element('small', '', note));
-  nameCell.title = key.description;
-  const stateCell = element('td', '', badge(tone, state));
-  stateCell.title = key.refusal ?? '';
-  const rateCell = element('td', 'number', key.buffers ? rate(key.perSecond) : '–');
-  rateCell.title = `${exact(key.issued)} issued by this server`;
-  return element(
-    'tr',
-    tone,
-    nameCell,
-    stateCell,
-    element('td', '', buffers(key)),
-    element('td', 'number', key.stockSeconds === null ? '–' : duration(key.stockSeconds)),
-    rateCell,
-    element('td', '', plot(key.plot)),
-    element('td', '', gauge(key.used, percent(key.used), `${exact(key.assigned)} of ${exact(key.last)} reserved`)),
-    element('td', key.state === 'low' || key.state === 'used_up' ? 'number toned' : 'number', runout(key)),
-  );
+  const ending = ['low', 'all_reserved', 'used_up'].includes(key.state);
+  const cells = [
+    element('td', 'name', link(addressWith({ key: key.name }), key.name), note && element('small', '', note)),
+    element('td', '', stateBadge(key)),
+    element('td', 'wide', buffers(key)),
+    element('td', 'number wide', key.stockSeconds === null ? '–' : duration(key.stockSeconds)),
+    element('td', 'number', key.buffers || key.fleetRate > 0 ? rate(key.fleetRate) : '–'),
+    element('td', 'wide', plot(key.plot)),
+    element('td', 'wide', gauge(key.used, percent(key.used), `${exact(key.assigned)} of ${exact(key.last)} reserved`)),
+    element('td', ending ? 'number toned' : 'number', runout(key)),
+  ];
+  return keyed(key.name, element('tr', TONES[key.state], ...cells));
 }
 
 function buffers({ kind, buffers }: KeyStatus): HTMLElement {
@@ -70,7 +81,7 @@ function buffers({ kind, buffers }: KeyStatus): HTMLElement {
   return element('div', 'buffers', ...gauges);
 }
 
-function runout({ state, runoutSeconds }: KeyStatus): string {
-  if (state === 'used_up') return 'now';
+export function runout({ state, runoutSeconds }: KeyStatus): string {
+  if (runoutSeconds === 0) return state === 'used_up' ? 'now' : 'soon';
   return runoutSeconds === null ? '–' : duration(runoutSeconds);
 }

@@ -1,17 +1,9 @@
 import { badge, byId, element, fact, fill, plot, type Tone } from './elements.js';
-import { counted, duration, exact, rate } from './format.js';
+import { counted, duration, exact, MODE_NAMES, rate } from './format.js';
 import type { ModeStatus, SnowflakeStatus, Status } from './status.js';
-import { MODE_NAMES, type Verdict } from './verdict.js';
-
-export function showVerdict({ tone, headline, problems }: Verdict): void {
-  document.title = `${headline} · Leafmint`;
-  byId('verdict').className = `card ${tone}`;
-  if (byId('headline').textContent !== headline) byId('headline').textContent = headline;
-  fill('problems', ...problems.map(({ tone, text }) => element('li', tone, text)));
-}
 
 export function showNode(status: Status): void {
-  fill('node', `${status.host} · up ${duration(status.uptimeSeconds)}`);
+  fill('node', `${status.host} · ${status.fleet.servers[0]?.version} · up ${duration(status.uptimeSeconds)}`);
   fill('outlook', ...outlook(status));
   fill('modes', ...status.modes.map(modeCard));
   fill('totals', totals(status));
@@ -21,11 +13,11 @@ export function showNode(status: Status): void {
 
 /** Answers "for how long?". */
 function outlook({ keys, snowflake }: Status): HTMLElement[] {
-  const forKey = (term: string, seconds: number | null | undefined, name: string | undefined) =>
-    typeof seconds === 'number' ? fact(term, duration(seconds), `key ${name}`) : fact(term, '–', 'no demand seen yet');
+  const forKey = (term: string, seconds: number | null | undefined, name: string | undefined, none: string) =>
+    typeof seconds === 'number' ? fact(term, duration(seconds), `key ${name}`) : fact(term, '–', none);
   return [
-    keys && forKey('First key runs out in', keys.soonest?.runoutSeconds, keys.soonest?.name),
-    keys && forKey('With no store, stock lasts', keys.leanest?.stockSeconds, keys.leanest?.name),
+    keys && forKey('First key runs out in', keys.soonest?.runoutSeconds, keys.soonest?.name, 'no steady demand'),
+    keys && forKey('With no store, stock lasts', keys.leanest?.stockSeconds, keys.leanest?.name, 'no demand lately'),
     snowflake && fact('With no store, Snowflake lasts', duration(snowflake.headroomSeconds), 'reserved ahead'),
     snowflake && fact('Snowflake layout ends in', duration(snowflake.layoutSeconds), 'timestamp bits'),
   ].filter((entry) => entry !== undefined);
@@ -46,8 +38,11 @@ function modeCard(status: ModeStatus): HTMLElement {
 }
 
 function showWorkers({ workers, capacity, workersFailure }: SnowflakeStatus, nowMs: number): void {
-  const live = workers.filter(({ alive }) => alive).length;
-  fill('worker-counts', workersFailure ? 'as last read: the store is away' : `${live} live, of ${exact(capacity)} IDs`);
+  const held = workers.filter(({ alive }) => alive).length;
+  fill(
+    'worker-counts',
+    workersFailure ? 'as last read: the store is away' : `${held} in use, of ${exact(capacity)} IDs`,
+  );
   const rows = workers.map(({ id, name, alive, current, reservedUntilMs }) => {
     const reservedSeconds = (reservedUntilMs - nowMs) / 1_000;
     const idle = reservedSeconds > 0 ? 'gone' : 'free';
@@ -56,15 +51,16 @@ function showWorkers({ workers, capacity, workersFailure }: SnowflakeStatus, now
       '',
       element('td', '', `${id}`),
       element('td', 'name', name),
-      element('td', '', alive ? badge('good', current ? 'this server' : 'live') : badge('', idle)),
-      element('td', 'number', reservedSeconds > 0 ? duration(reservedSeconds) : '–'),
+      element('td', '', alive ? badge(current ? 'good' : '', current ? 'this server' : 'in use') : badge('', idle)),
+      element('td', 'number wide', reservedSeconds > 0 ? duration(reservedSeconds) : '–'),
     );
   });
   fill('worker-rows', ...rows);
 }
 
-function totals({ errors, clockSteps, rollbacksHealed }: Status): string {
+function totals({ errors, clockSteps, rollbacksHealed, mendFailuresTotal }: Status): string {
   const failed = Object.entries(errors).map(([code, count]) => `${exact(count)} ${code}`);
   const calls = failed.length > 0 ? `failed calls: ${failed.join(', ')}` : 'no failed calls';
-  return `Since the start: ${counted(clockSteps, 'clock step')} · ${counted(rollbacksHealed, 'healed rollback')} · ${calls}`;
+  const events = { 'clock step': clockSteps, 'healed rollback': rollbacksHealed, 'failed mend': mendFailuresTotal };
+  return `Since the start: ${[...Object.entries(events).map(([noun, count]) => counted(count, noun)), calls].join(' · ')}`;
 }

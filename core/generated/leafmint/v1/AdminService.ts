@@ -6,10 +6,14 @@ import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyReq
 import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from '../../leafmint/v1/AdvanceKeyResponse.js';
 import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from '../../leafmint/v1/CreateKeyRequest.js';
 import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from '../../leafmint/v1/CreateKeyResponse.js';
+import type { ForgetServerRequest as _leafmint_v1_ForgetServerRequest, ForgetServerRequest__Output as _leafmint_v1_ForgetServerRequest__Output } from '../../leafmint/v1/ForgetServerRequest.js';
+import type { ForgetServerResponse as _leafmint_v1_ForgetServerResponse, ForgetServerResponse__Output as _leafmint_v1_ForgetServerResponse__Output } from '../../leafmint/v1/ForgetServerResponse.js';
 import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from '../../leafmint/v1/GetKeyRequest.js';
 import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from '../../leafmint/v1/GetKeyResponse.js';
 import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from '../../leafmint/v1/ListKeysRequest.js';
 import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from '../../leafmint/v1/ListKeysResponse.js';
+import type { ListServersRequest as _leafmint_v1_ListServersRequest, ListServersRequest__Output as _leafmint_v1_ListServersRequest__Output } from '../../leafmint/v1/ListServersRequest.js';
+import type { ListServersResponse as _leafmint_v1_ListServersResponse, ListServersResponse__Output as _leafmint_v1_ListServersResponse__Output } from '../../leafmint/v1/ListServersResponse.js';
 import type { ListWorkersRequest as _leafmint_v1_ListWorkersRequest, ListWorkersRequest__Output as _leafmint_v1_ListWorkersRequest__Output } from '../../leafmint/v1/ListWorkersRequest.js';
 import type { ListWorkersResponse as _leafmint_v1_ListWorkersResponse, ListWorkersResponse__Output as _leafmint_v1_ListWorkersResponse__Output } from '../../leafmint/v1/ListWorkersResponse.js';
 import type { RegionalizeKeyRequest as _leafmint_v1_RegionalizeKeyRequest, RegionalizeKeyRequest__Output as _leafmint_v1_RegionalizeKeyRequest__Output } from '../../leafmint/v1/RegionalizeKeyRequest.js';
@@ -20,7 +24,7 @@ import type { UpdateKeyRequest as _leafmint_v1_UpdateKeyRequest, UpdateKeyReques
 import type { UpdateKeyResponse as _leafmint_v1_UpdateKeyResponse, UpdateKeyResponse__Output as _leafmint_v1_UpdateKeyResponse__Output } from '../../leafmint/v1/UpdateKeyResponse.js';
 
 /**
- * Manages keys and shows Snowflake workers. A change reaches every server within 5 seconds;
+ * Manages keys, and shows servers and Snowflake workers. A change reaches every server within 5 seconds;
  * IDs that clients have already leased are not recalled.
  * 
  * There is no call to delete a key, because a key created again would repeat its IDs. Disable it instead.
@@ -57,6 +61,21 @@ export interface AdminServiceClient extends grpc.Client {
   createKey(argument: _leafmint_v1_CreateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
   
   /**
+   * Stops reporting a server that has vanished, or fails with NOT_FOUND.
+   */
+  ForgetServer(argument: _leafmint_v1_ForgetServerRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  ForgetServer(argument: _leafmint_v1_ForgetServerRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  ForgetServer(argument: _leafmint_v1_ForgetServerRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  ForgetServer(argument: _leafmint_v1_ForgetServerRequest, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Stops reporting a server that has vanished, or fails with NOT_FOUND.
+   */
+  forgetServer(argument: _leafmint_v1_ForgetServerRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  forgetServer(argument: _leafmint_v1_ForgetServerRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  forgetServer(argument: _leafmint_v1_ForgetServerRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  forgetServer(argument: _leafmint_v1_ForgetServerRequest, callback: grpc.requestCallback<_leafmint_v1_ForgetServerResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
    * Returns one key, or fails with NOT_FOUND.
    */
   GetKey(argument: _leafmint_v1_GetKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_GetKeyResponse__Output>): grpc.ClientUnaryCall;
@@ -85,6 +104,21 @@ export interface AdminServiceClient extends grpc.Client {
   listKeys(argument: _leafmint_v1_ListKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
   listKeys(argument: _leafmint_v1_ListKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
   listKeys(argument: _leafmint_v1_ListKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ListKeysResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Returns every server of the fleet, and what needs attention. A client token with @watch may call it too.
+   */
+  ListServers(argument: _leafmint_v1_ListServersRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  ListServers(argument: _leafmint_v1_ListServersRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  ListServers(argument: _leafmint_v1_ListServersRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  ListServers(argument: _leafmint_v1_ListServersRequest, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns every server of the fleet, and what needs attention. A client token with @watch may call it too.
+   */
+  listServers(argument: _leafmint_v1_ListServersRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  listServers(argument: _leafmint_v1_ListServersRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  listServers(argument: _leafmint_v1_ListServersRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
+  listServers(argument: _leafmint_v1_ListServersRequest, callback: grpc.requestCallback<_leafmint_v1_ListServersResponse__Output>): grpc.ClientUnaryCall;
   
   /**
    * Returns every Snowflake worker ID that has been used.
@@ -149,7 +183,7 @@ export interface AdminServiceClient extends grpc.Client {
 }
 
 /**
- * Manages keys and shows Snowflake workers. A change reaches every server within 5 seconds;
+ * Manages keys, and shows servers and Snowflake workers. A change reaches every server within 5 seconds;
  * IDs that clients have already leased are not recalled.
  * 
  * There is no call to delete a key, because a key created again would repeat its IDs. Disable it instead.
@@ -166,6 +200,11 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
   CreateKey: grpc.handleUnaryCall<_leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse>;
   
   /**
+   * Stops reporting a server that has vanished, or fails with NOT_FOUND.
+   */
+  ForgetServer: grpc.handleUnaryCall<_leafmint_v1_ForgetServerRequest__Output, _leafmint_v1_ForgetServerResponse>;
+  
+  /**
    * Returns one key, or fails with NOT_FOUND.
    */
   GetKey: grpc.handleUnaryCall<_leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse>;
@@ -174,6 +213,11 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
    * Returns the keys, a page at a time.
    */
   ListKeys: grpc.handleUnaryCall<_leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse>;
+  
+  /**
+   * Returns every server of the fleet, and what needs attention. A client token with @watch may call it too.
+   */
+  ListServers: grpc.handleUnaryCall<_leafmint_v1_ListServersRequest__Output, _leafmint_v1_ListServersResponse>;
   
   /**
    * Returns every Snowflake worker ID that has been used.
@@ -200,8 +244,10 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
 export interface AdminServiceDefinition extends grpc.ServiceDefinition {
   AdvanceKey: MethodDefinition<_leafmint_v1_AdvanceKeyRequest, _leafmint_v1_AdvanceKeyResponse, _leafmint_v1_AdvanceKeyRequest__Output, _leafmint_v1_AdvanceKeyResponse__Output>
   CreateKey: MethodDefinition<_leafmint_v1_CreateKeyRequest, _leafmint_v1_CreateKeyResponse, _leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse__Output>
+  ForgetServer: MethodDefinition<_leafmint_v1_ForgetServerRequest, _leafmint_v1_ForgetServerResponse, _leafmint_v1_ForgetServerRequest__Output, _leafmint_v1_ForgetServerResponse__Output>
   GetKey: MethodDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse__Output>
   ListKeys: MethodDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse__Output>
+  ListServers: MethodDefinition<_leafmint_v1_ListServersRequest, _leafmint_v1_ListServersResponse, _leafmint_v1_ListServersRequest__Output, _leafmint_v1_ListServersResponse__Output>
   ListWorkers: MethodDefinition<_leafmint_v1_ListWorkersRequest, _leafmint_v1_ListWorkersResponse, _leafmint_v1_ListWorkersRequest__Output, _leafmint_v1_ListWorkersResponse__Output>
   RegionalizeKey: MethodDefinition<_leafmint_v1_RegionalizeKeyRequest, _leafmint_v1_RegionalizeKeyResponse, _leafmint_v1_RegionalizeKeyRequest__Output, _leafmint_v1_RegionalizeKeyResponse__Output>
   Unscramble: MethodDefinition<_leafmint_v1_UnscrambleRequest, _leafmint_v1_UnscrambleResponse, _leafmint_v1_UnscrambleRequest__Output, _leafmint_v1_UnscrambleResponse__Output>
