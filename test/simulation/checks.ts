@@ -13,10 +13,17 @@ export interface Draw {
   /** When it returned, by the true time and by its Snowflake generator's clock. */
   readonly atMs: number;
   readonly generatorMs: number;
+  /** Where that generator's grant began. */
+  readonly grantedFromMs: number;
 }
 
 export type Kind =
   | 'repeat'
+  | 'shared time'
+  | 'not mended'
+  | 'lost setting'
+  | 'not scrambled'
+  | 'slip accepted'
   | 'out of bounds'
   | 'out of order'
   | 'gap'

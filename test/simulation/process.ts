@@ -15,6 +15,8 @@ export interface Host {
   readonly latencyMs: number;
   /** How far the wall clock is ahead of the true time. */
   skewMs: number;
+  /** Its share of the world's mishaps, if not all. */
+  readonly frailty?: number;
 }
 
 /** One run of the server on a host: its clocks, its timers and its connections. It can freeze, and it can die. */

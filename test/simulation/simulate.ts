@@ -1,33 +1,36 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { Violation } from './checks.js';
-import { SegmentRun } from './segment-run.js';
-import { SnowflakeRun } from './snowflake-run.js';
-import type { Tampering } from './tampering.js';
+import type { Violation } from './checks.js';
+import { Races } from './races.js';
+import { type Plan, pickPlan, Run } from './run.js';
 import { World } from './world.js';
 
 export interface Outcome {
-  seed: number;
+  /** The arguments of main.ts that tell its story. */
+  replay: string;
   story: string[];
-  violation: Violation | undefined;
+  violations: Violation[];
 }
 
-/** One run, which the seed decides entirely. Even seeds serve segments, and odd ones Snowflake. */
-export async function simulate(seed: number, tampering: Tampering = {}): Promise<Outcome> {
+/** One run, which the seed decides entirely: a fleet with the parts of its plan that are given, or the close-up. */
+export async function simulate(seed: number, where: Partial<Plan> | 'races' = {}): Promise<Outcome> {
   const world = new World(seed);
   const { stackTraceLimit } = Error;
   await yieldToEventLoop(); // A run never returns to the event loop.
   Error.stackTraceLimit = 0; // Failures are routine here, and their stacks are costly.
   try {
-    await new (seed % 2 === 0 ? SegmentRun : SnowflakeRun)(world, tampering).run();
-    return { seed, story: world.story, violation: undefined };
+    await (where === 'races' ? new Races(world) : new Run(world, { ...pickPlan(world.dice), ...where })).run();
   } catch (error) {
-    const violation = error instanceof Violation ? error : new Violation('internal error', String(error));
-    return { seed, story: world.story, violation };
+    world.violate('internal error', String(error));
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }
+  return {
+    replay: where === 'races' ? `races ${seed}` : String(seed),
+    story: world.story,
+    violations: world.violations,
+  };
 }
 
-export function describeFailure({ seed, violation }: Outcome): string {
-  return `seed ${seed}: ${violation?.message}\nReplay it with: npx tsx test/simulation/main.ts ${seed}`;
+export function describeFailure({ replay, violations }: Outcome): string {
+  return `seed ${replay}: ${violations[0]?.message}\nReplay it with: npx tsx test/simulation/main.ts ${replay}`;
 }

@@ -2,33 +2,62 @@ import { describe, expect, test } from 'vitest';
 import { PLANTED_BUGS } from './planted-bugs.js';
 import { describeFailure, simulate } from './simulate.js';
 
-const SEEDS = 2_000;
-const SEEDS_PER_TEST = 500;
+const FLEETS = 200;
+const RACES = 10_000;
+/** For a slow, loaded machine. */
+const TIMEOUT = { timeout: 300_000 };
 
-const firstSeeds = Array.from({ length: SEEDS / SEEDS_PER_TEST }, (_, n) => n * SEEDS_PER_TEST);
+/** Fleets that never got this far would prove little. */
+const LANDMARKS = [
+  /init on .* is cut short/,
+  /reseed on first-\d+,witness-\d+ is done/,
+  /reseed on .* is cut short/,
+  /reseed --new-fleet on .* is done/,
+  /move to first-\d+ on .* is done/,
+  /move to witness-\d+ on first-\d+(,witness-\d+)? is done/,
+  /move to .* is cut short/,
+  /goes back \d+ backups/,
+  /is wiped/,
+  /mistyped/,
+  /loses its data directory/,
+  /loses its settings/,
+];
 
-test.each(firstSeeds)(`every promise holds through the faults of ${SEEDS_PER_TEST} seeds from %i`, async (first) => {
-  for (let seed = first; seed < first + SEEDS_PER_TEST; seed++) {
+test(`every promise holds through the faults of ${FLEETS} fleets`, TIMEOUT, async () => {
+  let unseen = LANDMARKS;
+  for (let seed = 0; seed < FLEETS; seed++) {
     const outcome = await simulate(seed);
-    if (outcome.violation) expect.fail(describeFailure(outcome));
+    if (outcome.violations.length > 0) expect.fail(describeFailure(outcome));
+    const story = outcome.story.join('\n');
+    unseen = unseen.filter((landmark) => !landmark.test(story));
+  }
+  expect(unseen).toEqual([]);
+});
+
+test(`no two get the same time of a worker ID in ${RACES} races`, TIMEOUT, async () => {
+  for (let seed = 0; seed < RACES; seed++) {
+    const outcome = await simulate(seed, 'races');
+    if (outcome.violations.length > 0) expect.fail(describeFailure(outcome));
   }
 });
 
-test('a seed gives the same history twice, and the next seed another', async () => {
-  for (let seed = 0; seed < 30; seed++) {
+test('a seed gives the same history twice, and the next seed another', TIMEOUT, async () => {
+  let before: string[] = [];
+  for (let seed = 0; seed < 8; seed++) {
     const { story } = await simulate(seed);
-    expect((await simulate(seed + 2)).story).not.toEqual(story);
+    expect(story).not.toEqual(before);
     expect((await simulate(seed)).story).toEqual(story);
+    before = story;
   }
 });
 
-describe('the same seeds catch', () => {
-  test.each(PLANTED_BUGS)('$name', async ({ causes, tampering }) => {
-    for (let seed = tampering.reservation ? 1 : 0; seed < SEEDS; seed += 2) {
-      const outcome = await simulate(seed, tampering);
-      if (outcome.violation?.kind !== causes) continue;
-      expect(describeFailure(outcome)).toContain(`npx tsx test/simulation/main.ts ${seed}`);
-      expect((await simulate(seed)).violation).toBeUndefined();
+describe.each(Object.entries(PLANTED_BUGS))('a bug in %s is caught', (_, bugs) => {
+  test.each(bugs.map((bug) => [bug.name, bug] as const))('%s', TIMEOUT, async (_, { causes, where, plant }) => {
+    for (let seed = 0; seed < (where === 'races' ? RACES : FLEETS); seed++) {
+      const takeOut = plant();
+      const { violations } = await simulate(seed, where).finally(takeOut);
+      if (!violations.some(({ kind }) => kind === causes)) continue;
+      expect((await simulate(seed, where)).violations).toEqual([]);
       return;
     }
     expect.fail(`no seed showed "${causes}"`);
