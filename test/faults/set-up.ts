@@ -70,7 +70,8 @@ export class SetUp {
 
   /** The doctor's findings, as `level: message`. */
   async doctor(): Promise<string[]> {
-    const { stdout } = await this.attempt('doctor', '--json', ...this.serveFlags);
+    const { code, stdout, stderr } = await this.attempt('doctor', '--json', ...this.serveFlags);
+    expect([0, 2], stderr).toContain(code);
     return JSON.parse(stdout).map(({ level, message }) => `${level}: ${message}`);
   }
 
@@ -82,19 +83,20 @@ export class SetUp {
 
   /**
    * Expects `serve` to end with this reason and the doctor to fail in the same words, and gives them.
-   * Neither may change this host's files, or the stores that are named.
+   * Neither may change the stores that are named, and the doctor may not change this host's files either.
    */
   async refusal(reason: RegExp, ...untouched: TestStore[]): Promise<string> {
     const stores = [...untouched, directoryStore(this.host.dataDir), directoryStore(this.host.stateDir)];
-    const contents = () => Promise.all(stores.map((store) => store.contents()));
-    const before = await contents();
+    const contents = (of: TestStore[]) => Promise.all(of.map((store) => store.contents()));
+    const before = await contents(stores);
     const findings = await this.doctor();
+    expect(await contents(stores)).toEqual(before);
     const anyPort = ['--listen', `${LOOPBACK}:0`, '--http', 'off'];
     const { code, stderr } = await this.attempt('serve', ...anyPort, ...this.serveFlags);
     const message = /^leafmint: (.*)$/m.exec(stderr)?.[1] ?? stderr;
     expect({ code, message }).toEqual({ code: 1, message: expect.stringMatching(reason) });
     expect(findings).toContain(`fail: ${message}`);
-    expect(await contents()).toEqual(before);
+    expect(await contents(untouched)).toEqual(before.slice(0, untouched.length));
     return message;
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
+import { eventually } from '../support/eventually.js';
 import { runCli } from '../support/leafmint.js';
 import type { Load } from './load.js';
 import { allServe, counterOf, expectNoError, KEY, type Scene, SharedStores, TIGHT, test } from './scene.js';
@@ -49,6 +50,21 @@ describe.concurrent('under running nodes', () => {
     await expectSound();
     expectNoError(...loads);
     expect(await counterOf(database)).toBeGreaterThan(2_000_000_000n);
+  });
+
+  test('`keys advance` reaches a node that has stock left below it', async ({ scene }) => {
+    const { both } = await stores.fleet();
+    const [asked, other] = [await scene.server(both), await scene.server(both)];
+    await scene.createKey(asked, { step: 100_000_000 });
+    const load = scene.load(other, 'segment');
+    await load.serves();
+    const connection = scene.connect(asked);
+    await connection.call(connection.admin, 'advanceKey', { appkey: KEY, to: 1_000_000_000 });
+    const advancedMs = performance.now();
+    await eventually(() => load.lastId > 1_000_000_000n);
+
+    await scene.expectNoRepeat({ reachedAfterMs: Math.round(performance.now() - advancedMs) });
+    expectNoError(load);
   });
 
   test('a step that SQL sets to nonsense is refused by name, until it is mended', async ({ scene }) => {

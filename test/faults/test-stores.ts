@@ -6,6 +6,7 @@ import { Nodes } from '../../server/stores/zookeeper/nodes.js';
 import { step } from '../support/checkout.js';
 import type { TestDatabase } from '../support/mariadb.js';
 import { LOOPBACK } from '../support/ports.js';
+import type { Postgres } from '../support/postgres.js';
 import type { RedisServer } from '../support/redis.js';
 import { tempDir } from '../support/temp.js';
 import type { ZooKeeperServer } from '../support/zookeeper.js';
@@ -54,6 +55,28 @@ export async function copyTables(database: TestDatabase, to: string): Promise<st
 
 async function tablesOf(database: TestDatabase): Promise<string[]> {
   return (await database.query('SHOW TABLES')).map((row) => `\`${Object.values(row)[0]}\``);
+}
+
+/** No server may be connected while it is backed up. */
+export async function postgresStore(postgres: Postgres): Promise<RemoteStore> {
+  const { name, url, urlVia, query } = await postgres.createDatabase();
+  const replaceWith = async (template: string) => {
+    await postgres.query(`DROP DATABASE ${name} WITH (FORCE)`);
+    await postgres.createDatabase(name, `TEMPLATE ${template}`);
+  };
+  return {
+    port: postgres.port,
+    url: (port) => (port ? urlVia(port) : url),
+    async backUp() {
+      await postgres.query(`CREATE DATABASE backup TEMPLATE ${name}`);
+      return () => replaceWith('backup');
+    },
+    wipe: () => replaceWith('template0'),
+    async contents() {
+      const tables = await query("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
+      return Promise.all(tables.map(({ tablename }) => query(`SELECT * FROM ${tablename}`)));
+    },
+  };
 }
 
 export function redisStore(redis: RedisServer, db = 0): RemoteStore {
