@@ -54,7 +54,7 @@ test('the commands for choosing a scheme run', async () => {
   expect(JSON.parse((await runCli(['keys', 'list', '--json', '--addr', server.address])).stdout)).toHaveLength(3);
 });
 
-test.each(['serve', 'next', 'keys create', 'keys update', 'uuid', 'health'])(
+test.each(['serve', 'init', 'reseed', 'configure', 'move', 'next', 'keys create', 'keys update', 'uuid', 'health'])(
   'every flag of `%s` is in the manual',
   async (command) => {
     const { stdout } = await runCli([...command.split(' '), '--help']);
