@@ -102,7 +102,7 @@ describe('the tree', () => {
     for (const auth of [undefined, 'ids:secret']) {
       expect(await complaintsAbout({ ...made, auth })).not.toContain('fail');
       expect(await (await prepared({ ...made, auth })).now()).toBeGreaterThan(0);
-      expect(await complaintsAbout({ ...unmade, auth })).toBe('fail: this user may not write in /locked');
+      expect(await complaintsAbout({ ...unmade, auth })).toMatch(/^fail.*denies access/);
       await expect(prepared({ ...unmade, auth })).rejects.toThrow(/denies access/);
     }
   });

@@ -5,7 +5,16 @@ import { quote } from '../../../core/requests.js';
 import { fromFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
 import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
-import { byName, CHANGE_TOKEN, counterLost, detailsOf, keyDoesNotFit, partsOfKey, SETTINGS } from '../sql/key-parts.js';
+import {
+  byName,
+  CHANGE_TOKEN,
+  counterLost,
+  detailsOf,
+  keyDoesNotFit,
+  partsOfKey,
+  rowOf,
+  SETTINGS,
+} from '../sql/key-parts.js';
 import { type Database, DUPLICATE, errnoOf, type Session } from './database.js';
 import { assignments, detailsName, insertsOf, JOIN_DETAILS } from './key-rows.js';
 import { SCHEMA_FILE } from './schema.js';
@@ -151,9 +160,7 @@ export class MysqlCounters implements Counters {
 
   #useRow<T>(name: string, work: Work<T>): Promise<T> {
     return this.#withTable((table) =>
-      this.database.useRow(`key ${quote(name)}`, `\`sequence\` WHERE ${table.named(name)}`, (session) =>
-        work(session, table),
-      ),
+      this.database.useRow(rowOf(name), `\`sequence\` WHERE ${table.named(name)}`, (session) => work(session, table)),
     );
   }
 

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_ID } from '../../../core/ranges.js';
-import { quote } from '../../../core/requests.js';
 import { fromFields, type KeyFields, toFields } from '../../fleet/key-fields.js';
 import type { Counters } from '../../fleet/store.js';
 import type { KeyChanges, KeyRecord } from '../../ids/segment/key.js';
@@ -12,6 +11,7 @@ import {
   detailsOf,
   keyDoesNotFit,
   partsOfKey,
+  rowOf,
   SETTINGS,
 } from '../sql/key-parts.js';
 import { type Database, literal, stateOf } from './database.js';
@@ -113,7 +113,6 @@ export class PostgresCounters implements Counters {
 }
 
 const named = (name: string): string => `appkey = ${literal(name)}`;
-const rowOf = (name: string): string => `key ${quote(name)}`;
 
 function assignments(fields: KeyFields): string[] {
   return Object.entries(fields).map(([column, value]) => `${column} = ${literal(value)}`);

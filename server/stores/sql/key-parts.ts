@@ -33,6 +33,11 @@ export function detailsOf(json: string | null | undefined): KeyFields {
   }
 }
 
+/** The key's row, for people. A probe of the whole store has no name. */
+export function rowOf(name: string): string {
+  return name ? `key ${quote(name)}` : 'the table sequence';
+}
+
 /** Two writers that lock rows in this order cannot deadlock. */
 export function byName(a: { name: string }, b: { name: string }): number {
   return a.name < b.name ? -1 : 1;

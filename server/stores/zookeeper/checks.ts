@@ -6,7 +6,6 @@ import { partsOf } from '../../fleet/registers.js';
 import type { StoreAddress } from '../kind.js';
 import { parseAddress, type ZooKeeperAddress } from './address.js';
 import { membersAt } from './members.js';
-import { Permission } from './native.js';
 import { Nodes } from './nodes.js';
 import { MAX_LISTED_CHILDREN } from './registers.js';
 
@@ -16,8 +15,12 @@ const CALLS_AT_ONCE = 500;
 export async function checkZooKeeper(findings: Findings, { url, auth }: StoreAddress): Promise<boolean> {
   const address = parseAddress(url);
   if (!(await checkMembers(findings, address))) return false;
-  const mayWrite = () => withNodes(address, auth, (nodes) => checkRoot(nodes, auth));
-  if (!(await findings.check('zookeeper root', RECONNECT, mayWrite))) return false;
+  const makeRoot = `check --zookeeper-auth, or have an administrator make ${address.root} with the permissions cdrwa`;
+  const mayWrite = await findings.check('zookeeper root', makeRoot, async () => {
+    await withNodes(address, auth, (nodes) => nodes.checkRights());
+    return ok(`this user may write in ${address.root}`);
+  });
+  if (!mayWrite) return false;
   return findings.check('zookeeper access', RECONNECT, async () =>
     auth
       ? withNodes(address, auth, checkAcls)
@@ -47,19 +50,6 @@ function checkMembers(findings: Findings, address: ZooKeeperAddress): Promise<bo
     if (silent.length === 0) return ok(`${length} of ${length} members answer`);
     return (silent.length === length ? fail : warn)(`no answer from ${someOf(silent)}`, `start it, or ${RECONNECT}`);
   });
-}
-
-async function checkRoot(nodes: Nodes, auth: string | undefined): Promise<Verdict> {
-  const { root } = nodes.address;
-  const { path, acl } = await nodes.nearestAcl();
-  const needed = Permission.CREATE | (path === root ? Permission.READ | Permission.WRITE : 0);
-  const ours = acl.filter((entry) => entry.scheme !== 'digest' || entry.auth.split(':')[0] === auth?.split(':')[0]);
-  if ((ours.reduce((all, { perms }) => all | perms, 0) & needed) === needed)
-    return ok(`this user may write in ${path}`);
-  return fail(
-    `this user may not write in ${path}`,
-    `have an administrator make ${root}, with the permissions cdrwa for it`,
-  );
 }
 
 /** Tries to read each node with no credentials. */

@@ -29,7 +29,6 @@ export interface NativeClient extends EventEmitter {
   a_sync(path: string, done: Callback<[]>): number;
   a_get(path: string, watch: false, done: Callback<[Stat, Buffer | null]>): number;
   a_get_children(path: string, watch: false, done: Callback<[string[]]>): number;
-  a_get_acl(path: string, done: Callback<[Acl[]]>): number;
   a_create(path: string, data: string, flags: number, done: Callback<[string]>): number;
   a_set(path: string, data: string, version: number, done: Callback<[Stat]>): number;
   a_set_acl(path: string, version: number, acl: Acl[], done: Callback<[]>): number;
@@ -38,7 +37,7 @@ export interface NativeClient extends EventEmitter {
 
 export const CONNECTED = 3;
 export const ANY_VERSION = -1;
-export const Permission = { READ: 1, WRITE: 2, CREATE: 4, ALL: 31 } as const;
+export const ALL_PERMISSIONS = 31;
 export const Flag = { PERSISTENT: 0, EPHEMERAL: 1, SEQUENTIAL: 2 } as const;
 export const Code = { OK: 0, NO_NODE: -101, NO_AUTH: -102, BAD_VERSION: -103, NODE_EXISTS: -110 } as const;
 

@@ -3,16 +3,7 @@ import { LeafmintError } from '../../../core/errors.js';
 import { STORE_DEADLINE_MS } from '../../fleet/store.js';
 import type { ZooKeeperAddress } from './address.js';
 import { Connector } from './connector.js';
-import {
-  type Acl,
-  ANY_VERSION,
-  type Callback,
-  Code,
-  Flag,
-  type NativeClient,
-  Permission,
-  type Stat,
-} from './native.js';
+import { ALL_PERMISSIONS, ANY_VERSION, type Callback, Code, Flag, type NativeClient, type Stat } from './native.js';
 
 export interface StoredNode {
   text: string;
@@ -22,9 +13,11 @@ export interface StoredNode {
 }
 
 const VERSIONS = 2 ** 32;
+/** The last that a node reaches before its versions come round. */
+const NO_VERSION = -2;
 
 /** Whoever has authenticated as this session has, and nobody else. */
-const OURS_ALONE = [{ perms: Permission.ALL, scheme: 'auth', auth: '' }];
+const OURS_ALONE = [{ perms: ALL_PERMISSIONS, scheme: 'auth', auth: '' }];
 
 /** The nodes under Leafmint's root. Paths are relative to it, and every call has a deadline and is sent once. */
 export class Nodes {
@@ -81,13 +74,21 @@ export class Nodes {
     if (!(await this.get(''))) throw this.denied();
   }
 
-  /** The ACL of the root or, while that is missing, of the node in which it would be made. */
-  async nearestAcl(): Promise<{ path: string; acl: Acl[] }> {
-    for (let path = this.address.root; ; path = posix.dirname(path)) {
-      // The native client crashes the process when asked for the ACL of a node that is missing.
-      if (!(await this.call([Code.NO_NODE], (zk, done) => zk.a_get(path, false, done)))) continue;
-      const found = await this.call<[Acl[]]>([Code.NO_NODE], (zk, done) => zk.a_get_acl(path, done));
-      if (found) return { path, acl: found[0] };
+  /**
+   * Fails if this user may not write the root or, while that is missing, make it. ZooKeeper checks rights first, so a
+   * write that is bound to fail tells, and changes nothing. Asking for an ACL would crash the native client on any error.
+   */
+  async checkRights(): Promise<void> {
+    const { root } = this.address;
+    if (await this.get('')) {
+      await this.call([Code.BAD_VERSION], (zk, done) => zk.a_set(root, '', NO_VERSION, done));
+      return;
+    }
+    for (let parent = posix.dirname(root); ; parent = posix.dirname(parent)) {
+      const found = await this.call<[string[]]>([Code.NO_NODE], (zk, done) => zk.a_get_children(parent, false, done));
+      const sibling = found?.[0][0];
+      if (sibling) await this.createAt(posix.join(parent, sibling), '', Flag.EPHEMERAL);
+      if (found) return;
     }
   }
 
