@@ -137,6 +137,11 @@ export class DrivenClient {
     return (await this.texts(way, key, count, timeoutMs)).map(BigInt);
   }
 
+  /** Cancels a `take` after 200 ms, in the language's own way. Python's threads have none. */
+  async cancelledTake(key: string, count: number): Promise<void> {
+    await this.send('take', { key, count, cancel: true });
+  }
+
   async warm(key: string | undefined, count: number, timeoutMs?: number): Promise<void> {
     await this.send('warm', { key, count, timeoutMs });
   }

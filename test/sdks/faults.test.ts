@@ -134,6 +134,25 @@ test('a call ends at its own deadline or at the default one, and closing ends th
   });
 });
 
+test('a call that is cancelled takes no IDs, and leaves no waiter behind to take any', async () => {
+  const server = await serve();
+  const clients = (await openAll([server], { timeoutMs: 60_000 })).filter(({ sdk }) => sdk !== 'Python');
+  const keys = new Map(await all(clients, async (client) => [client, await createKey(server)] as const));
+  await all(clients, (client) => client.ids('next', keys.get(client)));
+
+  server.freeze();
+  for (const failure of await all(clients, (client) => failureOf(client.cancelledTake(keys.get(client), 100)))) {
+    expect(failure).toMatchObject({ code: 'CANCELLED' });
+  }
+  server.thaw();
+  await all(clients, async (client) => {
+    await eventually(async () => {
+      const { leases, leased, stock } = await client.stats(keys.get(client));
+      expect({ isRefilled: leases > 1, stock }).toEqual({ isRefilled: true, stock: leased - 1 });
+    });
+  });
+});
+
 test('a lease that was under way when the stock was dropped is never used', async () => {
   const server = await serve();
   const clients = await openAll([server]);

@@ -40,7 +40,7 @@ async function* obey(command: string, args: Args): AsyncGenerator<Iterable<unkno
     return (client as FakeClient).failWith(args.code === 'OK' ? undefined : (args.code as ErrorCode));
   }
   const source = args.key === undefined ? client.snowflake() : client.segment(args.key);
-  const [count, options] = [Number(args.count), timeoutOf(args)];
+  const [count, options] = [Number(args.count), args.cancel ? { signal: AbortSignal.timeout(200) } : timeoutOf(args)];
   if (command === 'warm') return source.warm(count, options);
   if (command === 'take' || command === 'takeStrings') return yield source[command](count, options);
   const method = command.replace('Now', 'Sync');

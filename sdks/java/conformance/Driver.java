@@ -19,8 +19,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -90,6 +92,9 @@ public final class Driver {
   private void draw(IdSource source, String command) {
     int count = Integer.parseInt(args.get("count"));
     Duration timeout = timeout();
+    if (args.containsKey("cancel")) {
+      CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(Thread.currentThread()::interrupt);
+    }
     if (command.equals("warm")) {
       source.warm(count, timeout);
     } else if (command.equals("take")) {

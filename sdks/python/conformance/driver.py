@@ -44,6 +44,8 @@ async def result_of(outcome):
 
 async def draw(source, command, args, results):
     count, timeout = int(args["count"]), timeout_of(args)
+    if "cancel" in args:
+        asyncio.get_running_loop().call_later(0.2, asyncio.current_task().cancel)
     if whole := {"warm": source.warm, "take": source.take, "takeStrings": source.take_strings}.get(command):
         results += await result_of(whole(count, **timeout)) or []
         return
@@ -83,6 +85,8 @@ async def answer(number, command, *fields):
         await obey(command, dict(field.split("=", 1) for field in fields), results)
     except LeafmintError as error:
         code, message = error.code.name, str(error)
+    except asyncio.CancelledError:
+        code = "CANCELLED"
     except Exception as crash:  # noqa: BLE001
         code, message = "CRASH", repr(crash)
     with printing:

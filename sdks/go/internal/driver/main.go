@@ -20,6 +20,8 @@ import (
 	"leafmint"
 )
 
+const cancelAfter = 200 * time.Millisecond
+
 type session struct {
 	client *leafmint.Client
 	fake   *leafmint.Fake
@@ -90,6 +92,11 @@ func draw(client *leafmint.Client, command string, args map[string]string) (resu
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, timeoutOf(args))
 		defer cancel()
+	}
+	if args["cancel"] != "" {
+		var cancel func()
+		ctx, cancel = context.WithCancel(ctx)
+		time.AfterFunc(cancelAfter, cancel)
 	}
 	count, _ := strconv.Atoi(args["count"])
 	switch command {
