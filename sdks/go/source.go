@@ -32,6 +32,8 @@ type Source struct {
 }
 
 // Next gives an ID. It waits only when the stock is empty.
+//
+//go:nosplit
 func (s *Source) Next(ctx context.Context) (int64, error) {
 	h := s.hand.Load()
 	index := h.claim()
