@@ -3,6 +3,7 @@ import type { Daemon } from '../support/daemon.js';
 import { eventually } from '../support/eventually.js';
 import { startMariadb } from '../support/mariadb.js';
 import { LOOPBACK } from '../support/ports.js';
+import { startPostgres } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
 import { startEnsemble } from '../support/zookeeper.js';
 import { type Fault, freeze, kill, PAST_SESSION_MS } from './harm.js';
@@ -54,6 +55,17 @@ async function mysql(role: string): Promise<Backend> {
   };
 }
 
+async function postgres(): Promise<Backend> {
+  const server = await startPostgres();
+  const database = await server.createDatabase();
+  return {
+    daemons: [server],
+    urlVia: ([port]) => database.urlVia(port),
+    faults: crashes(server),
+    writes: { 'a reservation': saying('strict'), 'a renewal': saying('UPDATE', 'workers/') },
+  };
+}
+
 async function redis(): Promise<Backend> {
   const server = await startRedis();
   return {
@@ -91,5 +103,5 @@ async function zookeeper(): Promise<Backend> {
   };
 }
 
-export const BACKENDS = { mysql, redis, zookeeper };
+export const BACKENDS = { mysql, postgres, redis, zookeeper };
 export type BackendName = keyof typeof BACKENDS;
