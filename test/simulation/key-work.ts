@@ -6,6 +6,7 @@ import { markOf } from '../../server/fleet/marks.js';
 import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 import type { KeyAdmin } from '../../server/ids/segment/key-admin.js';
 import { Permutation } from '../../server/ids/segment/permutation.js';
+import type { Region } from '../../server/ids/segment/region.js';
 import { checkBounds, checkNoGap, checkNoRepeat, checkOrder, Violation } from './checks.js';
 import type { Estate } from './estate.js';
 import { NO_WISHES } from './operator.js';
@@ -14,7 +15,7 @@ import type { Faults, World } from './world.js';
 
 const SPAN = 10_000_000n;
 
-/** A plain, a strict and a scrambled key: the calls for them, what operators do to them, and what must hold. */
+/** One key of each kind: the calls for them, what operators do to them, and what must hold. */
 export class KeyWork {
   /** As they were created. */
   private readonly keys: KeyRecord[];
@@ -27,8 +28,12 @@ export class KeyWork {
     private readonly estate: Estate,
     private readonly servers: Servers,
     private readonly quiet: boolean,
+    region: Region | undefined,
   ) {
     this.keys = ['plain', 'strict', 'scrambled'].map((name) => this.newKey(name));
+    // It is strict too, but a format has its own way to reserve, and so has a region.
+    const formatted = { name: 'formatted', format: { template: 'No{seq:9}' }, region: region ?? 'whole' };
+    this.keys.push({ ...this.newKey('strict'), ...formatted, assigned: 0n, floor: 0n, max: SPAN });
     for (const { name, max } of this.keys) this.highestMax.set(name, max);
   }
 
@@ -43,7 +48,7 @@ export class KeyWork {
 
   traffic(node: Node): void {
     const { dice } = this.world;
-    const key = dice.pick(['plain', 'plain', 'plain', 'strict', 'strict', 'strict', 'scrambled']);
+    const key = dice.pick(['plain', 'plain', 'plain', 'strict', 'strict', 'strict', 'scrambled', 'formatted']);
     const count = dice.chance(key === 'scrambled' ? 0.01 : 0.05) ? 70 : dice.between(1, 4);
     const timeoutMs = !this.quiet && dice.chance(0.1) ? dice.pick([5, 100, 1_500]) : Infinity;
     void this.servers.draw(node, { mode: 'segment', key, count }, { lease: dice.chance(0.2), timeoutMs });
@@ -85,7 +90,7 @@ export class KeyWork {
       while (contested && (await draw(node, 'strict')));
     };
     await servers.demand('serve every key', 20_000, async (node) => {
-      for (const key of ['plain', 'scrambled', 'strict', 'strict']) {
+      for (const key of ['plain', 'scrambled', 'formatted', 'strict', 'strict']) {
         while (!(await draw(node, key))) await sleep(node.process, 500);
       }
       void compete(node);
@@ -106,7 +111,7 @@ export class KeyWork {
     };
     return [
       ...this.keys.flatMap(ofKey),
-      () => checkOrder(draws, (draw) => draw.key === 'strict'),
+      ...['strict', 'formatted'].map((name) => () => checkOrder(draws, ({ key }) => key === name)),
       () => this.quiet && checkNoGap(draws, 'strict'),
       () => this.checkScrambled(),
     ];
@@ -143,7 +148,8 @@ export class KeyWork {
     const max = floor + (!scramble && dice.chance(0.2) ? 300n : SPAN);
     const step = dice.pick([1, 10, 100]);
     const maxStep = step * dice.pick([0, 3, 10]);
-    return { ...DEFAULT_SETTINGS, name, assigned: floor, floor, max, step, maxStep, kind: { type: name, ...scramble } };
+    const kind = { type: name, ...scramble };
+    return { ...DEFAULT_SETTINGS, name, assigned: floor, floor, max, step, maxStep, kind, region: 'whole' };
   }
 
   /** Through a server. Such a call may be refused or lost like any other. */

@@ -1,3 +1,4 @@
+import { regionOfFleet } from '../../server/fleet/regions.js';
 import { checkTraffic, LEAST_DRAWS, Violation } from './checks.js';
 import type { Dice } from './dice.js';
 import { Estate } from './estate.js';
@@ -67,7 +68,7 @@ export class Run {
     this.estate = estate;
     this.servers = servers;
     this.operator = new Operator(world, estate, servers, settings);
-    this.keys = new KeyWork(world, estate, servers, plan.quiet);
+    this.keys = new KeyWork(world, estate, servers, plan.quiet, regionOfFleet(settings));
     this.snowflake = new SnowflakeWork(world, estate, servers, this.operator, settings);
   }
 

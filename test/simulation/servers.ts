@@ -1,5 +1,5 @@
 import { LeafmintError } from '../../core/errors.js';
-import { countOf, type IdRange } from '../../core/ranges.js';
+import { countOf, type IdRange, type Ids, isList } from '../../core/ranges.js';
 import type { IdRequest } from '../../server/ids/allocators.js';
 import { boot, type Flags, type Server } from './boot.js';
 import type { Draw } from './checks.js';
@@ -86,18 +86,19 @@ export class Servers {
     const { mode, key, count } = request;
     const drawsBefore = this.draws.length;
     const what = `${process.name} ${lease ? 'leases' : 'takes'} ${count} of ${key || mode}`;
-    let ranges: IdRange[];
+    let parts: Ids[];
     node.calls++;
     try {
       const ready = lease ? undefined : allocators.tryIssue(mode, key, count);
       const signal = ready ? undefined : deadline(process, timeoutMs);
-      ranges = ready ?? (await (lease ? allocators.lease(request, true, signal) : allocators.issue(request, signal)));
+      parts = ready ?? (await (lease ? allocators.lease(request, true, signal) : allocators.issue(request, signal)));
     } catch (error) {
       this.note(what, error);
       return false;
     } finally {
       node.calls--;
     }
+    const ranges = parts.flatMap(rangesOf);
     const got = countOf(ranges);
     world.log(`${what}: ${got} from ${ranges[0]?.start}`);
     if (got > count || got < (lease ? 1 : count)) world.violate('wrong count', `${what}: ${got}`);
@@ -175,6 +176,10 @@ export class Servers {
   nodeOn(host: Host): Node | undefined {
     return this.nodes.findLast(({ process }) => process.host === host);
   }
+}
+
+function rangesOf(ids: Ids): IdRange[] {
+  return isList(ids) ? Array.from(ids, (start) => ({ start, count: 1 })) : [ids];
 }
 
 function deadline(process: Process, timeoutMs: number): AbortSignal | undefined {
