@@ -19,7 +19,7 @@ const RECOVERY_MS = 25_000;
 const MAX_PROBLEMS = 5;
 const ANY_SERVER = 'any server';
 /** A wrong clock at a start, and a wipe until it is re-seeded and its secrets restored. No other fault needs one. */
-const NEEDS_AN_OPERATOR = /this host's clock| is empty|scramble settings are lost/;
+const NEEDS_AN_OPERATOR = /this host's clock| is empty|scramble settings or format are lost/;
 
 const plan: CallerPlan = JSON.parse(process.argv[2] as string);
 const tally: Tally = { ids: {}, calls: {}, errors: {}, problems: [] };

@@ -110,9 +110,13 @@ describe('the secret and domain of a scrambled key', () => {
     await database.query('DELETE FROM `sequence`; DELETE FROM leafmint_settings');
     await server.start();
 
-    await expect(createKey(server, { appkey: 'coupon', scramble: true })).rejects.toThrow(/scramble settings are lost/);
+    await expect(createKey(server, { appkey: 'coupon', scramble: true })).rejects.toThrow(
+      /scramble settings or format are lost/,
+    );
     await database.query("REPLACE INTO `sequence` VALUES ('coupon', 1000000000, 0)");
-    expect(await get(server, 'segment/get/coupon')).toMatch(/^FAILED_PRECONDITION.*scramble settings are lost/);
+    expect(await get(server, 'segment/get/coupon')).toMatch(
+      /^FAILED_PRECONDITION.*scramble settings or format are lost/,
+    );
   });
 });
 

@@ -14,7 +14,7 @@ import { LOOPBACK } from '../support/ports.js';
 import { startRedis } from '../support/redis.js';
 import { draw } from '../support/watching.js';
 
-const stores = new SharedStores();
+const stores = new SharedStores({ testsAtOnce: 6 });
 const TOKEN = 'an-admin-token-for-tests';
 const BEYOND_LOOPBACK = ['--http', '0.0.0.0:0', '--admin-token', TOKEN];
 const FORGETFUL = { args: ['--appendfsync', 'everysec'] };
@@ -54,7 +54,9 @@ describe.concurrent('beyond loopback', () => {
   test('a wrong database, Redis db or ZooKeeper root, or a lost volume, founds nothing', async ({ scene }) => {
     const { pair } = await emptyPair();
     for (const store of [...pair, redisStore(await scene.own(startRedis()), 1)]) {
-      await exposed(new SetUp(scene, [...flagsFor([store]), ...NO_WITNESS])).refusal(/hold no fleet/, store);
+      const before = await store.contents();
+      await exposed(new SetUp(scene, [...flagsFor([store]), ...NO_WITNESS])).refusal(/hold no fleet/);
+      expect(await store.contents()).toEqual(before);
     }
     const embedded = exposed(new SetUp(scene, NO_WITNESS));
     await embedded.init();

@@ -10,7 +10,7 @@ import { allServe, KEY, LAYOUT, type Scene, SharedStores, stopAll, test } from '
 import { flagsFor, NO_WITNESS, SetUp } from './set-up.js';
 import { mysqlStore, redisStore, zooKeeperStore } from './test-stores.js';
 
-const stores = new SharedStores();
+const stores = new SharedStores({ testsAtOnce: 6 });
 /** A clock that is ahead, but within the tolerated skew, shortens the minute that Snowflake IDs are held back. */
 const clockAhead = () => fakeClock('+58').env;
 
@@ -130,9 +130,9 @@ describe.concurrent('a scrambled key is refused until its secret is put back', (
       const putBack = await lose();
 
       await server.start();
-      const lost = /scramble settings are lost/;
+      const lost = /scramble settings or format are lost/;
       await eventually(async () => expect(await draw(server, 'coupon')).toMatch(lost));
-      expect(await setUp.doctor()).toContainEqual(expect.stringMatching(/^fail.*scramble settings are lost/));
+      expect(await setUp.doctor()).toContainEqual(expect.stringMatching(/^fail.*scramble settings or format are lost/));
       await expect(scene.createKey(server, { appkey: 'coupon', scramble: true, ifMissing: true })).rejects.toThrow(
         lost,
       );

@@ -10,6 +10,7 @@ import { startZooKeeper } from '../support/zookeeper.js';
 import { allServe, counterOf, expectNoError, KEY, type Scene, SharedStores, TIGHT, test, workerOf } from './scene.js';
 import { flagsFor, Host, NO_WITNESS, SetUp, workerTakenBy } from './set-up.js';
 import {
+  copyTables,
   directoryStore,
   mysqlStore,
   postgresStore,
@@ -18,7 +19,7 @@ import {
   zooKeeperStore,
 } from './test-stores.js';
 
-const stores = new SharedStores();
+const stores = new SharedStores({ testsAtOnce: 6 });
 
 const KINDS = {
   MySQL: async () => mysqlStore((await stores.fleet()).database),
@@ -212,6 +213,31 @@ describe.concurrent('under load', () => {
 });
 
 describe.concurrent('MySQL', () => {
+  test('is restored at another address, and later from before a re-seed, with its scramble secrets', async ({
+    scene,
+  }) => {
+    const [old, next] = [await stores.fleet(), await stores.fleet()];
+    const first = await scene.server(old.both);
+    await scene.createKey(first, { scramble: true, maxIndex: 1_000_000 });
+    await copyTables(old.database, next.database.name);
+    await scene.draw(first, KEY, KEY);
+    await first.kill();
+    await mysqlStore(old.database).wipe();
+
+    const setUp = new SetUp(scene, [...next.mysql, ...old.zookeeper]);
+    const store = mysqlStore(next.database);
+    const restore = await store.backUp();
+    const second = await setUp.serve();
+    await scene.draw(second, KEY, KEY);
+    await second.kill();
+    await store.wipe();
+    await setUp.run('reseed');
+    await restore();
+    await setUp.follow(await setUp.refusal(/is from before the last re-seed/, store), 'reseed');
+    await scene.draw(await second.start(), KEY, KEY);
+    await scene.expectNoRepeat();
+  });
+
   test('that does not sync its commits is refused alone, and loses them harmlessly with a witness', async ({
     scene,
   }) => {

@@ -74,7 +74,10 @@ export class Scene {
 
   async createKey(server: Addressed, settings: CreateKeyRequest = {}): Promise<void> {
     const connection = this.connect(server);
-    await connection.call(connection.admin, 'createKey', { appkey: KEY, ...settings });
+    const create = (ifMissing: boolean) =>
+      connection.call(connection.admin, 'createKey', { appkey: KEY, ifMissing, ...settings });
+    // On a loaded machine a store can miss its deadline, and the key may exist all the same.
+    await create(false).catch((error) => (error.retryable ? eventually(() => create(true)) : Promise.reject(error)));
   }
 
   async workers(server: Addressed) {
@@ -199,8 +202,9 @@ export class SharedStores {
   zookeeper!: ZooKeeperServer;
   #trees = 0;
 
-  constructor() {
-    vi.setConfig({ testTimeout: 480_000, maxConcurrency: 12 });
+  /** Tests that start many processes would starve each other, and stores would miss their deadlines. */
+  constructor({ testsAtOnce = 12 } = {}) {
+    vi.setConfig({ testTimeout: 480_000, maxConcurrency: testsAtOnce });
     beforeAll(async () => {
       [this.mariadb, this.zookeeper] = await Promise.all([startMariadb(), startZooKeeper()]);
       return () => Promise.all([this.mariadb.kill(), this.zookeeper.kill()]);

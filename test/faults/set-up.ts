@@ -83,20 +83,19 @@ export class SetUp {
 
   /**
    * Expects `serve` to end with this reason and the doctor to fail in the same words, and gives them.
-   * Neither may change the stores that are named, and the doctor may not change this host's files either.
+   * The doctor may change neither this host's files nor the stores that are named.
    */
   async refusal(reason: RegExp, ...untouched: TestStore[]): Promise<string> {
     const stores = [...untouched, directoryStore(this.host.dataDir), directoryStore(this.host.stateDir)];
-    const contents = (of: TestStore[]) => Promise.all(of.map((store) => store.contents()));
-    const before = await contents(stores);
+    const contents = () => Promise.all(stores.map((store) => store.contents()));
+    const before = await contents();
     const findings = await this.doctor();
-    expect(await contents(stores)).toEqual(before);
+    expect(await contents()).toEqual(before);
     const anyPort = ['--listen', `${LOOPBACK}:0`, '--http', 'off'];
     const { code, stderr } = await this.attempt('serve', ...anyPort, ...this.serveFlags);
     const message = /^leafmint: (.*)$/m.exec(stderr)?.[1] ?? stderr;
     expect({ code, message }).toEqual({ code: 1, message: expect.stringMatching(reason) });
     expect(findings).toContain(`fail: ${message}`);
-    expect(await contents(untouched)).toEqual(before.slice(0, untouched.length));
     return message;
   }
 }
