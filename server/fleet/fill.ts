@@ -1,10 +1,11 @@
 import type { Clock } from '../../core/clock.js';
+import { greaterOf } from '../../core/ranges.js';
 import { formOf, keyRefused } from '../ids/segment/key-rules.js';
-import { changesFrom, witnessedKey } from './definition.js';
+import { changesFrom } from './definition.js';
 import { mendBindings } from './fixed-workers.js';
-import { FULLY, KeyPairs } from './key-pairs.js';
-import { Marks } from './marks.js';
-import type { Registers } from './registers.js';
+import { FULLY, KEYS_AT_ONCE, KeyPairs } from './key-pairs.js';
+import { KEYS_FOLDER, type Mark, Marks } from './marks.js';
+import { namesIn, partsOf, type Registers } from './registers.js';
 import { SlotCopies } from './slots.js';
 import type { Counters, Stores } from './store.js';
 
@@ -61,11 +62,20 @@ export async function copyKeys(from: Counters, to: Counters, progress: Progress)
   }
 }
 
-/** Copies the marks of keys that the witness alone knows of, and cannot give back to the first store. */
-export async function copyBareMarks(pairs: KeyPairs, to: Marks): Promise<void> {
-  for await (const page of pairs.pages()) {
-    for (const { name, row, mark } of page) {
-      if (!row && mark && !witnessedKey(name, mark)) await to.swap(name, undefined, mark);
-    }
+/** Copies marks from witness to witness. They do not go by way of the first store, which may forget them meanwhile. */
+export async function copyMarks(from: Marks, to: Marks, progress: Progress): Promise<void> {
+  const revisionOf = ({ definition }: Mark): number => Number(definition?.revision ?? 0);
+  const copy = async (name: string, mark: Mark, seen: Mark | undefined): Promise<void> => {
+    if (seen && seen.value >= mark.value && revisionOf(seen) >= revisionOf(mark)) return;
+    if (await to.swap(name, seen, { ...mark, value: greaterOf(mark.value, seen?.value ?? 0n) })) return;
+    return copy(name, mark, (await to.read([name])).get(name));
+  };
+  let done = 0;
+  for await (const names of namesIn(from.registers, KEYS_FOLDER)) {
+    const [marks, present] = await Promise.all([from.read(names), to.read(names)]);
+    for (const part of partsOf([...marks], KEYS_AT_ONCE))
+      await Promise.all(part.map(([name, mark]) => copy(name, mark, present.get(name))));
+    done += names.length;
+    progress(done);
   }
 }

@@ -128,6 +128,13 @@ export class Fleet {
   }
 }
 
+/** The newest record that these stores hold. */
+export function recordOf(members: readonly Membership[]): FleetRecord {
+  const record = newestOf(members.map(({ record }) => record));
+  if (!record) throw refusal(NO_FLEET);
+  return record;
+}
+
 /** False if the store's record has changed since it was read. */
 export async function writeRecord({ store, recordRegister }: Membership, record: FleetRecord): Promise<boolean> {
   return (await store.registers.swap(RECORD_REGISTER, recordRegister, JSON.stringify(record))) !== undefined;

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../core/clock.js';
 import { fill, keyPairsOf, type Progress } from './fill.js';
-import { Fleet, NO_FLEET, writeRecord } from './fleet.js';
+import { Fleet, NO_FLEET, recordOf, writeRecord } from './fleet.js';
 import { type Draft, holdFormat1, readFormat1, recordImports, settleWorkerSource, stampFormat } from './format-1.js';
 import { checkApart, checkHazards, checkMembers, ID_REGISTER, type Membership, membershipsOf } from './membership.js';
-import { checkWishes, type FleetRecord, newestOf, refusal, settingsFor, type Wishes } from './record.js';
+import { checkWishes, type FleetRecord, refusal, settingsFor, type Wishes } from './record.js';
 import { rewrite } from './registers.js';
 import type { Store, Stores } from './store.js';
 import { upgrade } from './upgrade.js';
@@ -42,7 +42,7 @@ export function join(stores: Stores, wishes: Wishes, clock: Clock, mayFound = fa
     }
     // Read after the first store's record, the witness shows the identity that this names.
     members = await membershipsOf(stores);
-    const record = newestOf(members.map((member) => member.record)) as FleetRecord;
+    const record = recordOf(members);
     checkMembers(members, record);
     checkWishes(record, wishes);
     await checkApart(stores);

@@ -7,7 +7,7 @@ import { MAX_NAMES_PER_READ, partsOf } from './registers.js';
 import type { Counters } from './store.js';
 
 /** Few enough that refills still find a connection. */
-const KEYS_AT_ONCE = 100;
+export const KEYS_AT_ONCE = 100;
 
 /** One key as each store has it. */
 export interface KeyPair {

@@ -1,7 +1,7 @@
 import { type Clock, sleep } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
-import { copyBareMarks, copyKeys, fill, keyPairsOf, mendWorkers, type Progress } from './fill.js';
-import { NO_FLEET, TRUST_MS, writeRecord } from './fleet.js';
+import { copyKeys, copyMarks, fill, mendWorkers, type Progress } from './fill.js';
+import { NO_FLEET, recordOf, TRUST_MS, writeRecord } from './fleet.js';
 import { holdFormat1 } from './format-1.js';
 import { renew } from './founding.js';
 import { Marks } from './marks.js';
@@ -83,7 +83,7 @@ export async function move(plan: MovePlan, clock: Clock, progress: Progress = ()
     await commit(plan, Object.assign([...record.stores], { [position]: successor }));
   }
   const copies = await membershipsOf(after);
-  const newest = newestOf(copies.map((copy) => copy.record)) as FleetRecord;
+  const newest = recordOf(copies);
   for (const copy of copies) if (copy.record !== newest) await writeRecord(copy, newest);
   // With no store to fence, servers went on reserving until the record named their witness.
   if (!old) await fill(after, clock, progress);
@@ -98,20 +98,15 @@ async function fence({ store, id }: Membership, successor: Fence['successor']): 
 }
 
 async function copy(
-  { position, members, target, after }: MovePlan,
+  { position, target, after }: MovePlan,
   old: Store,
   clock: Clock,
   progress: Progress,
 ): Promise<void> {
+  const { registers, counters } = target.store;
   await mendWorkers([old.registers, ...after.map(({ registers }) => registers)]);
-  if (position === 0) {
-    if (old.counters && target.store.counters) await copyKeys(old.counters, target.store.counters, progress);
-    return;
-  }
-  const before: Stores = [(members[0] as Membership).store, old];
-  await fill(before, clock, progress);
-  const pairs = keyPairsOf(before, clock);
-  if (pairs) await copyBareMarks(pairs, new Marks(target.store.registers, clock));
+  if (position === 1) await copyMarks(new Marks(old.registers, clock), new Marks(registers, clock), progress);
+  else if (old.counters && counters) await copyKeys(old.counters, counters, progress);
 }
 
 /** The store that stays has the last word, so that of a move and a re-seed only one is recorded. */

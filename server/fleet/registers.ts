@@ -34,17 +34,22 @@ export async function readOne(registers: Registers, name: string): Promise<Regis
   return (await registers.read([name])).get(name);
 }
 
+/** The names within a folder, in parts that one read can take. */
+export async function* namesIn(registers: Registers, folder: string): AsyncGenerator<string[]> {
+  for (let cursor: string | undefined = ''; cursor !== undefined; ) {
+    const { names, next }: NamePage = await registers.list(folder, cursor);
+    yield* partsOf(names, MAX_NAMES_PER_READ);
+    cursor = next;
+  }
+}
+
 /** A whole folder, by the names within it. */
 export async function readFolder(registers: Registers, folder: string): Promise<Map<string, Register>> {
   const found = new Map<string, Register>();
-  for (let cursor: string | undefined = ''; cursor !== undefined; ) {
-    const { names, next }: NamePage = await registers.list(folder, cursor);
-    for (const part of partsOf(names, MAX_NAMES_PER_READ)) {
-      for (const [name, register] of await registers.read(part.map((name) => `${folder}/${name}`))) {
-        found.set(name.slice(folder.length + 1), register);
-      }
+  for await (const names of namesIn(registers, folder)) {
+    for (const [name, register] of await registers.read(names.map((name) => `${folder}/${name}`))) {
+      found.set(name.slice(folder.length + 1), register);
     }
-    cursor = next;
   }
   return found;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Clock, sleep } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { fill, type Progress } from './fill.js';
-import { Fleet, TRUST_MS, writeRecord } from './fleet.js';
+import { Fleet, recordOf, TRUST_MS, writeRecord } from './fleet.js';
 import { readFormat1 } from './format-1.js';
 import { draftFor, found, renew } from './founding.js';
 import {
@@ -17,7 +17,7 @@ import {
   RECORD_REGISTER,
   ROLES,
 } from './membership.js';
-import { checkWishes, type FleetRecord, newestOf, refusal, type Wishes } from './record.js';
+import { checkWishes, type FleetRecord, refusal, type Wishes } from './record.js';
 import { rewrite } from './registers.js';
 import { SlotCopies } from './slots.js';
 import type { Stores } from './store.js';
@@ -53,7 +53,7 @@ export async function reseed(stores: Stores, wishes: Wishes, clock: Clock, optio
   let members = await membershipsOf(stores);
   const lost = !members.some(({ record }) => record) && (await refound(members, wishes, clock, options));
   members = await membershipsOf(stores);
-  const record = newestOf(members.map((member) => member.record)) as FleetRecord;
+  const record = recordOf(members);
   checkOneFleet(members, record);
   // With every server stopped, the source of worker IDs may be about to change.
   checkWishes(record, allStopped ? { ...wishes, workerSource: undefined } : wishes);

@@ -79,6 +79,20 @@ describe('a move', () => {
     await expect(move([rig.first, rig.witness], 0, spares[0])).rejects.toMatchObject({ code: 'UNAVAILABLE' });
   });
 
+  test('of the witness carries its marks over, even if the first store is restored during the copy', async () => {
+    const { rig, spares, draw, move } = await setUp();
+    const { first, witness } = rig;
+    const backup = first.backUp();
+    await draw(first, witness);
+    const list = first.counters.list.bind(first.counters);
+    vi.spyOn(first.counters, 'list').mockImplementation((...page) => {
+      first.restore(backup);
+      return list(...page);
+    });
+    await move([first, witness], 1, spares[0]);
+    expect(await draw(first, spares[0])).toBe(20n);
+  });
+
   test('of a lone store loses to another that began with it', async () => {
     const { rig, spares } = await setUp({ witnessed: false });
     const plans = await Promise.all(spares.map((store) => planMove([rig.first], 0, store)));
@@ -112,6 +126,13 @@ describe('a first store that is restored to before its witness was replaced', ()
     await expect(reseed(first, spares[0])).rejects.toMatchObject(refused(/has left these stores/));
     expect(await draw(first, witness)).toBe(20n);
   });
+});
+
+test('a server is refused by name if its lone store is wiped while it joins', async () => {
+  const { first, operator } = await Rig.found();
+  const read = first.registers.read.bind(first.registers);
+  vi.spyOn(first.registers, 'read').mockImplementationOnce((names) => read(names).finally(() => first.wipe()));
+  await expect(join([first], NO_WISHES, operator).check()).rejects.toMatchObject(refused(/hold no fleet/));
 });
 
 describe('a fixed worker ID', () => {
