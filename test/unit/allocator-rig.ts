@@ -1,4 +1,4 @@
-import { type IdRange, idsOf, MAX_ID } from '../../core/ranges.js';
+import { type IdRange, idsOf } from '../../core/ranges.js';
 import { init, join } from '../../server/fleet/founding.js';
 import { Keys } from '../../server/fleet/keys.js';
 import type { Wishes } from '../../server/fleet/record.js';
@@ -6,7 +6,6 @@ import type { SlotState } from '../../server/fleet/slots.js';
 import { fleetHome, Workers } from '../../server/fleet/workers.js';
 import { Allocators } from '../../server/ids/allocators.js';
 import type { IdEvent } from '../../server/ids/events.js';
-import { DEFAULT_SETTINGS, type KeyRecord } from '../../server/ids/segment/key.js';
 import { Segments } from '../../server/ids/segment/segments.js';
 import { Layout, type LayoutSpec, PRESETS } from '../../server/ids/snowflake/layout.js';
 import { Reservation } from '../../server/ids/snowflake/reservation.js';
@@ -15,10 +14,6 @@ import type { Terms } from '../../server/ids/snowflake/terms.js';
 import { MemoryStore } from '../simulation/memory-stores.js';
 import { Process } from '../simulation/process.js';
 import { World } from '../simulation/world.js';
-
-export function newKey(name: string, parts: Partial<KeyRecord> = {}): KeyRecord {
-  return { ...DEFAULT_SETTINGS, name, assigned: 0n, max: MAX_ID, ...parts };
-}
 
 /** A fleet on the simulation's stores and network on a good day, for tests that tell one story. */
 export class Rig {

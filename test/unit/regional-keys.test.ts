@@ -4,7 +4,8 @@ import { idsOf, MAX_ID } from '../../core/ranges.js';
 import type { NewKey } from '../../server/ids/segment/new-key.js';
 import { Share } from '../../server/ids/segment/region.js';
 import { regionalOrigin } from '../../server/ids/segment/regional-origin.js';
-import { newKey, Rig } from './allocator-rig.js';
+import { newKey } from '../contracts/counter-store.js';
+import { Rig } from './allocator-rig.js';
 
 const run = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, at) => BigInt(from + at));
 const regionsOf = (ids: bigint[], count = 2n) => [...new Set(ids.map((id) => Number((id / 1_000n) % count)))];

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { countOf, idsOf, MAX_ID } from '../../core/ranges.js';
 import type { KeyRecord } from '../../server/ids/segment/key.js';
-import { newKey, Rig } from './allocator-rig.js';
+import { newKey } from '../contracts/counter-store.js';
+import { Rig } from './allocator-rig.js';
 
 const SEEDED = { seed: 1, numRuns: 40 };
 
