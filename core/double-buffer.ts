@@ -20,7 +20,7 @@ export interface BufferPolicy extends WaitLimits {
   readonly windowMs: number;
   readonly windowsInStock: number;
   /** While this is true, only a waiting caller or an empty stock starts a fetch. */
-  readonly crowded?: boolean;
+  isCrowded?(nowMs: number): boolean;
 }
 
 export interface Fetched<Range = IdRange> {
@@ -183,12 +183,11 @@ export class DoubleBuffer<Range extends IdRange = IdRange> {
 
   private fetchIfLow(nowMs: number): void {
     this.resting = false;
-    if (this.policy.crowded && this.size > 0) return;
     const lasting = this.shelf.lasting(nowMs);
     // A supplier that rations its IDs knows that they are scarce, so its rations are not piled up.
     const low = Math.min(LOW_SHARE * this.target(nowMs), UNUSED_SHARE * this.ration);
     if (lasting < this.leastStock || lasting <= Math.max(low, UNUSED_SHARE * this.supplier.smallestFetch())) {
-      this.refiller.start();
+      if (this.size === 0 || !this.policy.isCrowded?.(nowMs)) this.refiller.start();
     }
   }
 

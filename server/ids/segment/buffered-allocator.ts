@@ -9,6 +9,9 @@ import { portionOf } from './key-rules.js';
 
 /** Thousands of keys can run low at once. Their fetches would time out in the stores' queues, and starve the rest. */
 const MAX_FETCHES_AHEAD = 32;
+/** They also still have stock, so after a first burst they are spread out, and leave the processor to the callers. */
+const FETCH_EVERY_MS = 4;
+const BURST_MS = 1_000;
 
 /** Ten minutes of stock. One for a node. */
 export class FetchPolicy implements BufferPolicy {
@@ -17,12 +20,18 @@ export class FetchPolicy implements BufferPolicy {
   readonly windowMs = 60_000;
   readonly windowsInStock = 10;
   private underWay = 0;
+  /** When the fetches so far would have ended, had they kept the pace. */
+  private pacedUntilMs = 0;
 
-  get crowded(): boolean {
-    return this.underWay >= MAX_FETCHES_AHEAD;
+  isCrowded(nowMs: number): boolean {
+    return this.underWay >= MAX_FETCHES_AHEAD || this.pacedUntilMs - nowMs >= BURST_MS;
   }
 
-  track<Answer>(fetch: Promise<Answer>): Promise<Answer> {
+  track<Answer>(fetch: Promise<Answer>, nowMs: number): Promise<Answer> {
+    this.pacedUntilMs = Math.min(
+      Math.max(this.pacedUntilMs, nowMs) + FETCH_EVERY_MS,
+      nowMs + BURST_MS + FETCH_EVERY_MS,
+    );
     this.underWay++;
     return fetch.finally(() => this.underWay--);
   }
@@ -38,7 +47,7 @@ export class BufferedAllocator implements KeyAllocator {
     policy: FetchPolicy,
   ) {
     this.stock = new DoubleBuffer(clock, policy, {
-      fetch: (wanted) => policy.track(this.fetch(wanted)),
+      fetch: (wanted) => policy.track(this.fetch(wanted), clock.monotonicMs()),
       smallestFetch: () => key.record.step,
       mostAhead: () => this.portion(),
     });

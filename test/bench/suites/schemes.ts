@@ -9,23 +9,35 @@ const TWO_MILLION = [{ figure: 'rate', atLeast: 2_000_000 }] satisfies Goal[];
 
 export async function schemes(report: Report, rig: Rig): Promise<void> {
   const database = await rig.mariadb.createDatabase();
-  const mysql = await rig.server(['--mysql', database.url, '--worker-id', 'mysql'], KEYS);
+  const mysql = await rig.server(['--mysql', database.url, '--worker-id', 'mysql', '--witness', 'none'], KEYS);
   const redis = await rig.server(['--redis', rig.keep(await startRedis()).url], KEYS);
   const witnessed = await rig.server((await rig.fleet()).args, KEYS);
   const embedded = await rig.server([], KEYS);
   const http = (name, server, key) => overHttp(name, server, { path: `/api/segment/get/${key}` });
 
   const update = inProcess('one UPDATE an ID', 'update-loop.js', (seconds) => [database.url, seconds]);
-  const twice = [{ ratioOf: 'rate', atLeast: 2 }] as const;
-  await report.compare(http('Strict on MySQL, HTTP', mysql, 'strict'), update, [...twice]);
-  await report.compare(throughSdk('Strict on MySQL, SDK', [mysql], 'crowd', 'strict', 64), update, [...twice]);
+  const times = (atLeast: number) => [{ ratioOf: 'rate', atLeast }] satisfies Goal[];
+  await report.compare(http('Strict, 64 callers, HTTP', witnessed, 'strict'), update, times(4));
+  await report.compare(throughSdk('Strict, 64 callers, SDK', [witnessed], 'crowd', 'strict', 64), update, times(4));
+  await report.compare(
+    throughSdk('Strict, 5,000 callers, SDK', [witnessed], 'crowd', 'strict', 5_000),
+    update,
+    times(80),
+  );
+  const oneWrite = inProcess("the slower store's one write", 'one-write.js', (seconds) => [
+    database.url,
+    rig.witness()[1],
+    seconds,
+  ]);
+  const alone = overHttp('Strict, one caller, HTTP', witnessed, { path: '/api/segment/get/strict', connections: 1 });
+  await report.compare(alone, oneWrite, times(0.77));
   const unary = { method: 'NextId', request: { appkey: 'strict' } } as const;
-  await report.compare(overGrpc('Strict on MySQL, NextId', mysql, unary), update);
-  await report.compare(http('Strict on MySQL and ZooKeeper, HTTP', witnessed, 'strict'), update);
+  await report.compare(overGrpc('Strict, 64 callers, NextId', witnessed, unary), update);
+  await report.compare(http('Strict on MySQL with no witness, HTTP', mysql, 'strict'), update);
   await report.compare(http('Strict on Redis, HTTP', redis, 'strict'));
   await report.compare(http('Strict on the embedded store, HTTP', embedded, 'strict'));
   await report.compare(http('Plain on Redis, HTTP', redis, 'plain'));
-  await scrambled(report, mysql);
+  await scrambled(report, witnessed);
 
   await uuids(report, embedded);
   await report.compare(throughSdk('Snowflake with worker IDs in MySQL, SDK', [mysql], 'tryNext', '@snowflake'));
