@@ -43,6 +43,10 @@ export interface UuidRequest {
   localId?: number;
 }
 
+export interface SnowflakeOptions {
+  alphabet?: 'base62' | 'base58' | 'base32' | undefined;
+}
+
 export interface DecodedId {
   time: Date;
   datacenter: number;
@@ -55,7 +59,7 @@ interface Member {
   cache: IdCache;
 }
 
-/** One mode's sources by key. */
+/** One mode's sources: by key, or for Snowflake by alphabet. */
 interface Family {
   origins: Origins;
   members: Map<string, Member>;
@@ -89,9 +93,10 @@ export class LeafmintClient {
     return this.addSource('segment', key);
   }
 
-  /** Snowflake IDs, which need no key. */
-  snowflake(): IdSource {
-    return this.families.snowflake.members.get('')?.source ?? this.addSource('snowflake', '');
+  /** Snowflake IDs, which need no key. With an alphabet, their text is in that and not in decimal. */
+  snowflake(options?: SnowflakeOptions): IdSource {
+    const alphabet = options?.alphabet ?? '';
+    return this.families.snowflake.members.get(alphabet)?.source ?? this.addSource('snowflake', alphabet);
   }
 
   /** UUIDs made by a server. */
@@ -109,6 +114,16 @@ export class LeafmintClient {
       options,
     );
     return { time: new Date(Number(timeMs)), datacenter, worker, sequence };
+  }
+
+  /** The first and last Snowflake ID of the time from `from` up to, but not including, `to`. */
+  async bounds(from: Date, to: Date, options?: WaitOptions): Promise<{ first: bigint; last: bigint }> {
+    if (!(from instanceof Date && to instanceof Date && from < to)) {
+      throw new LeafmintError('INVALID_ARGUMENT', 'a span of time is two Dates, the earlier first');
+    }
+    const request = { fromMs: from.getTime(), toMs: to.getTime() };
+    const reply = await this.ask((server, attempt) => server.call(server.ids, 'bounds', request, attempt), options);
+    return { first: BigInt(reply.first), last: BigInt(reply.last) };
   }
 
   /** The figures of every source, for metrics. */
@@ -150,7 +165,12 @@ export class LeafmintClient {
     if (members.size >= MAX_KEYS) {
       throw new LeafmintError('RESOURCE_EXHAUSTED', `one client serves at most ${MAX_KEYS} keys`);
     }
-    const leases = new Leases(this.servers, origins, new Tally({ mode, key }, this.onEvent));
+    const leases = new Leases(
+      this.servers,
+      origins,
+      new Tally({ mode, key }, this.onEvent),
+      mode === 'snowflake' ? key : '',
+    );
     const cache = new IdCache(leases, this.timeoutMs);
     const source = new IdSource(cache);
     members.set(key, { source, cache });

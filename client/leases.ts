@@ -21,7 +21,7 @@ export class Leases {
   regional: boolean | undefined;
   /** Told when this key's servers turn out to conflict. */
   onConflict: ((error: LeafmintError) => void) | undefined;
-  private formatted = false;
+  private formatted: boolean;
   private describedMs = -Infinity;
   private readonly origins: Origins;
 
@@ -30,7 +30,10 @@ export class Leases {
     /** Shared by all keys of a mode that are not regional, which stand or fall together. */
     private readonly modeOrigins: Origins,
     readonly tally: Tally,
+    /** For Snowflake IDs whose text is not their decimal. */
+    private readonly alphabet = '',
   ) {
+    this.formatted = alphabet !== '';
     this.origins = new Origins(`IDs of ${quote(tally.name.key)}`);
   }
 
@@ -51,7 +54,7 @@ export class Leases {
   lease(most: number, immediate: boolean): Promise<Fetched<LeasedRange>> {
     this.checkStandby();
     const count = Math.min(most, this.formatted ? MAX_BATCH : MAX_LEASE);
-    const request = { ...this.subject, count, immediate, acceptPacked: true, withText: true };
+    const request = { ...this.subject, count, immediate, acceptPacked: true, withText: true, alphabet: this.alphabet };
     return this.servers.askAny(
       this.counted(async (connection, options) => {
         const { address } = connection;

@@ -3,10 +3,10 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import envPaths from 'env-paths';
 import { LeafmintError } from '../../core/errors.js';
+import { layoutOf } from '../cli/layout-flags.js';
 import { nonEmpty, readFileOf, readSecret } from '../cli/secrets.js';
 import { flagOf, type StoreFlags } from '../cli/store-flags.js';
 import type { Wishes } from '../fleet/record.js';
-import { PRESETS } from '../ids/snowflake/layout.js';
 import { directoryOf, realPathOf } from '../stores/embedded/directory.js';
 import { embedded } from '../stores/embedded/kind.js';
 import type { StoreAddress, StoreKind } from '../stores/kind.js';
@@ -83,7 +83,8 @@ export function readStoreSettings(flags: StoreFlags): StoreSettings {
     snowflake: workerId !== undefined || witness !== undefined || first.kind === embedded || !first.kind.holdsCounters,
     fixed,
     wishes: {
-      ...layoutWishes(flags),
+      layout: layoutOf(flags),
+      datacenter: flags.datacenter,
       workerRange: flags.workerRange,
       workerSource: workerId === undefined ? undefined : source,
     },
@@ -137,13 +138,6 @@ function readAuth(flags: StoreFlags, name: string): string | undefined {
   const auth = readUrl(flags, `${name}-auth`);
   if (auth && !/^[^:]+:.+$/.test(auth)) throw invalid(`--${name}-auth must be user:password`);
   return auth;
-}
-
-/** Only what the flags say. */
-function layoutWishes({ layout, epoch, timeUnit, bits, datacenterBits, datacenter }: StoreFlags): Wishes {
-  const given = { ...(layout && PRESETS[layout]), ...bits, datacenterBits };
-  const fields = [...Object.entries(given), ['epochMs', epoch], ['tickMs', timeUnit]];
-  return { layout: Object.fromEntries(fields.filter(([, value]) => value !== undefined)), datacenter };
 }
 
 function invalid(message: string): LeafmintError {

@@ -6,6 +6,7 @@ import { LeafmintError } from '../../core/errors.js';
 import { type HostPort, parseHostPort } from '../../core/host-port.js';
 import { MAX_ID } from '../../core/ranges.js';
 import { checkKeyName } from '../../core/requests.js';
+import { ALPHABET_NAMES } from '../ids/format/alphabets.js';
 
 /** Node's timers overflow a little above this. */
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;
@@ -54,6 +55,17 @@ export function duration(text: string): number {
   throw new InvalidArgumentError('It must be a duration with a unit, such as 500ms, 5s or 2m, of at most 24 days.');
 }
 
+/** In milliseconds since 1970. A time with no zone is refused, since hosts in different zones would differ on it. */
+export function moment(text: string): number {
+  const trimmed = text.trim().toUpperCase().replace(/\s+/, 'T');
+  if (/^(0|\d{11,15})$/.test(trimmed)) return Number(trimmed);
+  const date = /^(\d{4}-\d\d-\d\d)(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.exec(trimmed)?.[1];
+  // Date.parse takes 30 February for a day in March.
+  const timeMs = date && new Date(date).toJSON()?.startsWith(date) ? Date.parse(trimmed) : Number.NaN;
+  if (timeMs >= 0) return timeMs;
+  throw new InvalidArgumentError('It must be like 2026-01-01, 2026-01-01T08:00+08:00 or 1767225600000 (milliseconds).');
+}
+
 /** In any letter case. */
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
   return (text) => {
@@ -61,6 +73,10 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
     if (choice !== undefined) return choice;
     throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
   };
+}
+
+export function alphabetOption(description: string): Option {
+  return new Option(`--alphabet <${ALPHABET_NAMES.join('|')}>`, description).argParser(oneOf(ALPHABET_NAMES));
 }
 
 /** From 1 to 12, by its number or its English name. */

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../version.js';
 import { readSwitchVariables } from './arguments.js';
+import { addBoundsCommand } from './commands/bounds.js';
 import { addDecodeCommand } from './commands/decode.js';
 import { addHealthCommand } from './commands/health.js';
 import { addKeysCommand } from './commands/keys.js';
@@ -37,6 +38,7 @@ addNodeCommands(program);
 addNextCommand(program);
 addKeysCommand(program);
 addDecodeCommand(program);
+addBoundsCommand(program);
 addUuidCommand(program);
 addWorkersCommand(program);
 addHealthCommand(program);

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
-import { PRESETS } from '../ids/snowflake/layout.js';
 import { STORE_KINDS } from '../stores/kinds.js';
-import { duration, envOption, oneOf, wholeNumber } from './arguments.js';
+import { envOption, oneOf, wholeNumber } from './arguments.js';
+import { type LayoutFlags, layoutOptions } from './layout-flags.js';
 import { addSecretFlag } from './secrets.js';
 
 const WORKER_SOURCES = ['stores', 'zookeeper', 'mysql', 'hostname', 'ip', 'mac'] as const;
@@ -11,18 +11,12 @@ const MAX_WORKER = 2 ** 16 - 1;
 export type WorkerIdFlag = (typeof WORKER_SOURCES)[number] | number;
 
 /** The flags that say which stores a node uses, and how its Snowflake IDs are laid out. `flagOf` reads those of each store. */
-export interface StoreFlags {
+export interface StoreFlags extends LayoutFlags {
   dataDir?: string;
   toWitness?: string;
   toWitnessFile?: string;
   workerId?: WorkerIdFlag;
   workerRange?: WorkerRange;
-  layout?: keyof typeof PRESETS;
-  epoch?: number;
-  bits?: { timeBits: number; workerBits: number; sequenceBits: number };
-  timeUnit?: number;
-  datacenter?: number;
-  datacenterBits?: number;
 }
 
 export function addStoreFlags(command: Command): Command {
@@ -41,16 +35,10 @@ export function addStoreFlags(command: Command): Command {
     "the second store: any store's URL, file:///dir, or none (default on loopback: a file)",
   );
 
-  const presets = Object.keys(PRESETS) as (keyof typeof PRESETS)[];
   const snowflake = [
     envOption('--worker-id <source>', `a number, or one of ${WORKER_SOURCES.join(', ')}`).argParser(workerId),
     envOption('--worker-range <first-last>', 'take only these worker IDs').argParser(workerRange),
-    envOption('--layout <preset>', presets.join(', ')).argParser(oneOf(presets)),
-    envOption('--epoch <date>', "replace the preset's epoch: 2026-01-01, or milliseconds since 1970").argParser(epoch),
-    envOption('--bits <time,worker,sequence>', "replace the preset's bit widths").argParser(bits),
-    envOption('--time-unit <duration>', "replace the preset's time unit: 1ms to 1s").argParser(duration),
-    envOption('--datacenter-bits <n>', 'the top bits of the worker field').argParser(wholeNumber(0, 16)),
-    envOption('--datacenter <n>', "this region's number in those bits").argParser(wholeNumber(0, MAX_WORKER)),
+    ...layoutOptions(),
   ];
   command.optionsGroup("Snowflake (what is left out follows the fleet's record):");
   for (const option of snowflake) command.addOption(option);
@@ -76,20 +64,4 @@ function workerRange(text: string): WorkerRange {
   const [first, last] = /^\s*(\d{1,5})\s*-\s*(\d{1,5})\s*$/.exec(text)?.slice(1).map(Number) ?? [];
   if (first !== undefined && last !== undefined && first <= last) return { first, last };
   throw new InvalidArgumentError('It must be FIRST-LAST, such as 512-1023.');
-}
-
-/** A time with no zone is refused, since hosts in different zones would read it differently. */
-function epoch(text: string): number {
-  const trimmed = text.trim().toUpperCase();
-  if (/^(0|\d{11,15})$/.test(trimmed)) return Number(trimmed);
-  const timeMs = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(trimmed) ? Date.parse(trimmed) : Number.NaN;
-  if (timeMs >= 0) return timeMs;
-  throw new InvalidArgumentError('It must be like 2026-01-01, 2026-01-01T08:00+08:00 or 1767225600000 (milliseconds).');
-}
-
-function bits(text: string): StoreFlags['bits'] {
-  const widths = text.split(',');
-  if (widths.length !== 3) throw new InvalidArgumentError('It must be TIME,WORKER,SEQUENCE, such as 41,10,12.');
-  const [timeBits, workerBits, sequenceBits] = widths.map(wholeNumber(0, 63)) as [number, number, number];
-  return { timeBits, workerBits, sequenceBits };
 }

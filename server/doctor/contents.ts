@@ -5,9 +5,12 @@ import { FULLY, type KeyPairs } from '../fleet/key-pairs.js';
 import { SETTLE_MS } from '../fleet/mender.js';
 import { MAX_NAMES_PER_READ, partsOf } from '../fleet/registers.js';
 import type { SlotCopies } from '../fleet/slots.js';
+import { MAX_LEAP_MS } from '../ids/format/date-clock.js';
+import { Format } from '../ids/format/format.js';
 import type { KeyRecord } from '../ids/segment/key.js';
-import { defectOf } from '../ids/segment/key-rules.js';
+import { defectOf, regionOf } from '../ids/segment/key-rules.js';
 import { storedStateOf } from '../ids/segment/key-state.js';
+import type { Region } from '../ids/segment/region.js';
 import type { WorkerRange } from '../ids/snowflake/choose-slot.js';
 import type { Layout } from '../ids/snowflake/layout.js';
 import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
@@ -15,7 +18,7 @@ import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 const LOW_SHARE = 0.1;
 const YEAR_MS = 365.25 * 86_400_000;
 const RAISE_MAX = 'run `leafmint keys update KEY --max N`; for an imported key, run `leafmint import` again instead';
-const NEW_KEY = 'a scrambled key cannot grow: move its callers to a new key, then disable it';
+const NEW_KEY = 'a scrambled key cannot grow, nor a format widen: move its callers to a new key, then disable it';
 const ALL_RESERVED = 'all_reserved, so only the stock that servers hold is left';
 const LOW = 'low, with most of its IDs used';
 
@@ -36,11 +39,28 @@ const TROUBLES = {
   'all_reserved for good': fail(ALL_RESERVED, NEW_KEY),
   low: warn(LOW, RAISE_MAX),
   'low for good': warn(LOW, NEW_KEY),
+  'period low': warn(
+    'with most or all IDs of this day, month or year reserved',
+    'it starts again by itself; if this recurs, move its callers to a key with a wider format',
+  ),
+  older: warn(
+    'not regional, so another region can give the same IDs',
+    'in every region run `leafmint keys regionalize KEY --above N`, with one N beyond what any has reserved',
+  ),
+  'older for good': warn(
+    'scrambled and not regional, so another region can give the same IDs',
+    'move its callers to a new key, which is regional, then disable it',
+  ),
+  ahead: fail(
+    'refused, since it has reached a date that is still to come',
+    'correct the clock if it is behind; otherwise the key goes on when that date comes',
+  ),
   missing: warn('named in --warm, but missing', 'run `leafmint keys create KEY`'),
 };
 type Trouble = keyof typeof TROUBLES;
 
-export async function checkKeys(pairs: KeyPairs, warm: string[]): Promise<Verdict[]> {
+/** `region` is the one that the fleet is, if its keys can be regional. */
+export async function checkKeys(pairs: KeyPairs, warm: string[], region: Region | undefined): Promise<Verdict[]> {
   const troubled = new Map<Trouble, string[]>();
   const add = (trouble: Trouble, text: string): void => {
     if (!troubled.get(trouble)?.push(text)) troubled.set(trouble, [text]);
@@ -55,6 +75,9 @@ export async function checkKeys(pairs: KeyPairs, warm: string[]): Promise<Verdic
       if (!key) continue;
       const trouble = troubleOf(key);
       if (trouble) add(trouble, trouble === 'defective' ? `${quote(name)} (${defectOf(key)})` : quote(name));
+      if (region && !regionOf(key, region) && key.region !== 'whole' && !key.disabled) {
+        add(key.kind.type === 'scrambled' ? 'older for good' : 'older', quote(name));
+      }
       if (pairs.marks && pairs.needsMending(pair, FULLY)) unequal.set(name, FULLY(pair));
       missing.delete(name);
       count++;
@@ -78,8 +101,13 @@ export async function checkKeys(pairs: KeyPairs, warm: string[]): Promise<Verdic
 function troubleOf(key: KeyRecord): Trouble | undefined {
   const state = storedStateOf(key);
   if (state === 'refused') return defectOf(key) ? 'defective' : 'halted';
+  const format = key.format && Format.of(key.format);
+  const { periods } = format ?? {};
+  const reached = format && key.assigned <= format.last ? format.periodOf(key.assigned) : 0;
+  if (state !== 'disabled' && periods && reached > periods.current(Date.now() + MAX_LEAP_MS)) return 'ahead';
   if (state !== 'all_reserved' && state !== 'low') return undefined;
-  return key.kind.type === 'scrambled' ? `${state} for good` : state;
+  if (periods) return 'period low';
+  return key.kind.type === 'scrambled' || (format && key.max >= format.last) ? `${state} for good` : state;
 }
 
 export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange): Verdict {

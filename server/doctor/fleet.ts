@@ -55,7 +55,8 @@ export async function checkFleet(
   if (settings.snowflake) await findings.check('workers', RETRY, () => checkWorkerIds(fleet, record, settings));
   if (!founded) return;
   const { counters } = stores[0];
-  if (counters) await findings.check('keys', RETRY, () => checkKeys(new Keys(fleet, counters, () => {}).pairs, warm));
+  const keys = counters && new Keys(fleet, counters, () => {});
+  if (keys) await findings.check('keys', RETRY, () => checkKeys(keys.pairs, warm, keys.region));
 }
 
 async function checkWitness(stores: Stores, settings: StoreSettings, loopback: boolean): Promise<Verdict> {

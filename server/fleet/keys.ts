@@ -62,8 +62,10 @@ export class Keys implements KeyStore {
     return record.format1?.mixed ? 'older' : region;
   }
 
-  now(): Promise<number> {
-    return this.fleet.now();
+  /** A file's clock is this host's as it was at the start, so it must not outvote a correction. */
+  async now(): Promise<number> {
+    const { stores, clock } = this.fleet;
+    return stores.every(({ local }) => local) ? clock.wallMs() : this.fleet.now();
   }
 
   async check(): Promise<void> {

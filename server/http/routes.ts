@@ -1,5 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
+import { alphabetName, idIn } from '../ids/format/alphabets.js';
 import type { Health } from '../service/listener.js';
 import { HEALTH_NAMES, type Service } from '../service/service.js';
 import { type Page, PLAIN_TEXT } from './replies.js';
@@ -16,7 +17,8 @@ export type Routes = Record<string, Route>;
 export function basicRoutes(service: Service, source: Health): Routes {
   return {
     '/health': { audience: 'anyone', answer: (query) => health(source, query.get('service') ?? '') },
-    '/decodeSnowflakeId': { audience: 'caller', answer: (query) => decode(service, query.get('snowflakeId') ?? '') },
+    '/decodeSnowflakeId': { audience: 'caller', answer: (query) => decode(service, query) },
+    '/parseText': { audience: 'watcher', answer: (query) => parseText(service, query) },
   };
 }
 
@@ -27,15 +29,24 @@ function health(source: Health, asked: string): Page {
   return { status: healthy ? 200 : 503, type: PLAIN_TEXT, body: healthy ? 'SERVING\n' : 'NOT_SERVING\n' };
 }
 
-function decode(service: Service, id: string): Page {
-  if (!/^\d{1,19}$/.test(id.trim())) {
+function decode(service: Service, query: URLSearchParams): Page {
+  const [id, alphabet] = [query.get('snowflakeId') ?? '', query.get('alphabet')];
+  if (!alphabet && !/^\d{1,19}$/.test(id.trim())) {
     throw new LeafmintError('INVALID_ARGUMENT', `snowflakeId must be an ID in decimal (got ${quote(id)})`);
   }
-  const decoded = service.layout.decode(BigInt(id));
+  const decoded = service.layout.decode(alphabet ? idIn(alphabetName(alphabet), id) : BigInt(id));
   const asLeafNamesThem = {
     timestamp: `${decoded.timeMs}(${decoded.time.replace('T', ' ').replace('Z', '')})`,
     workerId: String(decoded.worker),
     sequenceId: String(decoded.sequence),
   };
   return { type: 'application/json', body: `${JSON.stringify({ ...decoded, ...asLeafNamesThem })}\n` };
+}
+
+/** For the status page's decoder. IDs stay text, since a JavaScript number would round them. */
+async function parseText(service: Service, query: URLSearchParams): Promise<Page> {
+  const { admin } = service.allocators.segmentsOrFail();
+  const parsed = await admin.parse(query.get('key')?.trim() ?? '', query.get('text') ?? '');
+  const body = { ...parsed, id: String(parsed.id), sequence: String(parsed.sequence) };
+  return { type: 'application/json', body: `${JSON.stringify(body)}\n` };
 }

@@ -1,8 +1,10 @@
 import { greaterOf, MAX_ID } from '../../core/ranges.js';
+import { Format } from '../ids/format/format.js';
 import type { ActiveKey } from '../ids/segment/active-key.js';
 import type { KeyKind, KeyRecord } from '../ids/segment/key.js';
 import { ceilingOf, floorOf, leftOf, refusalOf } from '../ids/segment/key-rules.js';
 import { type KeyState, storedStateOf, usedShareOf } from '../ids/segment/key-state.js';
+import { Numbering } from '../ids/segment/numbering.js';
 import type { Elsewhere } from './elsewhere.js';
 import { Pace } from './pace.js';
 import { type Interval, Rate } from './rate.js';
@@ -31,6 +33,8 @@ export class KeyFigures {
   last = 0n;
   /** What can give the key more IDs. */
   growsBy: 'update' | 'import' | undefined;
+  /** Its figures are those of the present day, month or year. */
+  resets = false;
   halted = false;
   /** The share of the key's values that servers have reserved. */
   used = 0;
@@ -121,8 +125,9 @@ export class KeyFigures {
   /** Takes on the key as the store has it. */
   adopt(record: KeyRecord, nowMs: number): void {
     this.adoptRecord(record, nowMs);
-    // What `keys advance` skipped is not demand.
-    const rise = Math.max(0, Number(record.assigned - greaterOf(floorOf(record), this.surveyedCounter)));
+    // What `keys advance` or a new period skipped is not demand.
+    const skipped = greaterOf(floorOf(record), new Numbering(record, undefined).baseOf(record.assigned));
+    const rise = Math.max(0, Number(record.assigned - greaterOf(skipped, this.surveyedCounter)));
     if (rise > 0) this.counterPace ??= new Pace(COUNTER_WINDOWS_SECONDS);
     this.counterPace?.add(rise, (nowMs - this.surveyedMs) / 1_000);
     if (record.assigned !== this.surveyedCounter) this.surveyedCounter = record.assigned;
@@ -157,11 +162,12 @@ export class KeyFigures {
     this.description = record.description;
     this.kind = record.kind.type;
     this.halted = record.halted;
+    this.resets = record.format?.timezone !== undefined;
     this.growsBy = growthOf(record);
     this.storedState = storedStateOf(record);
     this.storedRefusal = refusalOf(record)?.message;
     // Most keys are as they were, and rewriting them would only make work for the collector.
-    if (record.assigned === this.assigned && last === this.last && last > 0n) return;
+    if (!this.resets && record.assigned === this.assigned && last === this.last && last > 0n) return;
     this.assigned = record.assigned;
     this.last = last;
     this.unreserved = leftOf(record);
@@ -170,8 +176,8 @@ export class KeyFigures {
   }
 }
 
-function growthOf({ kind, max, importedMax }: KeyRecord): KeyFigures['growsBy'] {
-  if (kind.type === 'scrambled') return undefined;
+function growthOf({ kind, format, max, importedMax }: KeyRecord): KeyFigures['growsBy'] {
+  if (kind.type === 'scrambled' || (format && max >= Format.of(format).last)) return undefined;
   if (importedMax !== undefined && max >= importedMax) return 'import';
   return max < MAX_ID ? 'update' : undefined;
 }

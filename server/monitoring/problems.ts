@@ -117,7 +117,8 @@ export function keyProblem(key: KeyFigures, command: Command): Problem | undefin
   }
 }
 
-function growthAdvice({ name, growsBy }: KeyFigures): [advice: string, words?: string] {
+function growthAdvice({ name, growsBy, resets }: KeyFigures): [advice: string, words?: string] {
+  if (resets) return ['It starts again with its next period. If this recurs, move its callers to a wider format.'];
   if (growsBy === 'import') return ['It was imported: run the same `leafmint import` again to give it more IDs.'];
   if (growsBy) return ['If its column has room, raise its last ID to N:', keysCommand('update', name, '--max N')];
   return ['It cannot grow. Move its callers to a new key, then disable it:', keysCommand('update', name, '--disable')];

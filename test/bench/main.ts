@@ -8,6 +8,7 @@ import { LOAD_CORE, pin } from './cores.js';
 import { Report } from './report.js';
 import { type Rig, startStores } from './rig.js';
 import { commands } from './suites/commands.js';
+import { formats } from './suites/formats.js';
 import { interfaces, sizes, tokens } from './suites/interfaces.js';
 import { lived, processes } from './suites/lived.js';
 import { burst, refills, width } from './suites/scale.js';
@@ -25,6 +26,7 @@ const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void
   width: ['Width', width],
   burst: ['Many keys at once', burst],
   schemes: ['Schemes', schemes],
+  formats: ['Formats and regions', formats],
   sdks: ['Java, Go and Python', sdks],
   commands: ['Commands', commands],
 };

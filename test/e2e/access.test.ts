@@ -32,8 +32,8 @@ const ID_ROUTES = ['/api/segment/get/order', '/api/snowflake/get/order'];
 /** Who may make a call. One that is added later is taken to draw IDs, or to manage keys. */
 function allowedTo(name: string): Holder[] {
   if (name === '/health') return ['none', 'wrong', ...KNOWN];
-  if (['NextUuids', 'Decode', '/decodeSnowflakeId'].includes(name)) return KNOWN;
   if (name === 'ListServers') return ['watcher', 'admin'];
+  if (['NextUuids', 'Decode', 'Bounds', '/decodeSnowflakeId'].includes(name)) return KNOWN;
   if (name in AdminService.service) return ['admin'];
   return ROUTES.includes(name) ? ['watcher', 'admin'] : ['drawer', 'admin'];
 }
@@ -54,7 +54,7 @@ function callRpc({ address }: LeafmintServer, name: string, token: string | unde
   // On the wire, a unary call is a stream of one message.
   const call = client.makeBidiStreamRequest(path, requestSerialize, (bytes) => bytes, metadata);
   call.on('error', () => {}).resume();
-  call.end({ mode, appkey: 'order', count: 1, version: 4, id: '1' });
+  call.end({ mode, appkey: 'order', count: 1, version: 4, id: '1', toMs: Date.now() });
   return new Promise((resolve) => {
     call.on('status', ({ code }) => {
       client.close();
@@ -68,8 +68,13 @@ function callRpc({ address }: LeafmintServer, name: string, token: string | unde
 
 function callRoute({ httpUrl }: LeafmintServer, path: string, headers: OutgoingHttpHeaders = {}): Promise<string> {
   return new Promise((resolve, reject) => {
-    get(`${httpUrl}${path}${path === '/' ? '' : '?snowflakeId=1'}`, { headers, agent: false }, (reply) => {
-      const outcomes: Record<number, string> = { 200: 'admitted', 401: 'UNAUTHENTICATED', 403: 'PERMISSION_DENIED' };
+    get(`${httpUrl}${path}${path === '/' ? '' : '?snowflakeId=1&key=order'}`, { headers, agent: false }, (reply) => {
+      const outcomes: Record<number, string> = {
+        200: 'admitted',
+        409: 'admitted',
+        401: 'UNAUTHENTICATED',
+        403: 'PERMISSION_DENIED',
+      };
       resolve(outcomes[reply.resume().statusCode as number] ?? String(reply.statusCode));
     }).on('error', reject);
   });

@@ -20,7 +20,7 @@ test('--version prints the version of the package', async () => {
   expect(await leafmint('--version')).toEqual({ code: 0, stdout: `${version}\n`, stderr: '' });
 });
 
-test.each(['', 'next ', 'keys ', 'keys create ', 'decode ', 'uuid ', 'workers ', 'health '])(
+test.each(['', 'next ', 'keys ', 'keys create ', 'decode ', 'bounds ', 'uuid ', 'workers ', 'health '])(
   'leafmint %s--help shows examples',
   async (command) => {
     const stdout = expect.stringContaining(`Examples:\n  leafmint ${command}`.trim());

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createKey, serverForTest } from '../client/fixtures.js';
 import { run } from '../support/child.js';
-import { cleanEnv, runCli } from '../support/leafmint.js';
+import { CLI_PATH, cleanEnv, runCli } from '../support/leafmint.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const READMES = ['README.md', 'README.zh-CN.md'];
@@ -52,6 +52,14 @@ test('the commands for choosing a scheme run', async () => {
   const server = await serverForTest();
   for (const command of blocks('docs/schemes.md', 'sh')) await runAsShown(server, 'sh', ['-c', `npx ${command}`]);
   expect(JSON.parse((await runCli(['keys', 'list', '--json', '--addr', server.address])).stdout)).toHaveLength(3);
+});
+
+test('the commands for formatted IDs run', async () => {
+  const server = await serverForTest();
+  const commands = blocks('docs/formats.md', 'sh')
+    .join('')
+    .replace(/^leafmint /gm, `"$0" '${CLI_PATH}' `);
+  expect(await runAsShown(server, 'sh', ['-ec', commands, process.execPath])).toMatch(/sample +FY\d\d\/00001/);
 });
 
 test.each(['serve', 'init', 'reseed', 'configure', 'move', 'next', 'keys create', 'keys update', 'uuid', 'health'])(

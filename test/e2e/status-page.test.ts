@@ -94,6 +94,25 @@ test('the box decodes an ID beyond 2^53 exactly, and says what is wrong with any
   await decode('9999999999999999999', 'is not an ID of the layout');
 });
 
+test('the boxes read an ID in an alphabet, and the text of a formatted key', async () => {
+  const server = await serve();
+  await runCli(['keys', 'create', 'bill', '--format', '<b>{yyyy}{MM}-{seq:4}{luhn}', '--addr', server.address]);
+  const page = await open(server.httpUrl);
+  await page.getByLabel('Alphabet').selectOption('base32');
+  await page.getByLabel('Decode a Snowflake ID').fill('4ool');
+  await page.keyboard.press('Enter');
+  await reads(page, '#decoded', /Worker\s+32\s+Sequence\s+1/);
+  await page.getByLabel('Its key').fill('bill');
+  for (const [typed, expected] of [
+    ['<B> 2027 01 0042 1', /<b>202701-00421\s+Date\s+2027-01\s+Sequence\s+42\s+Number\s+6840042/],
+    ['<b>202701-00241', 'wrong check digit'],
+  ] as const) {
+    await page.getByLabel('Read a formatted ID').fill(typed);
+    await page.keyboard.press('Enter');
+    await reads(page, '#parsed', expected);
+  }
+});
+
 test('the page says when the server hangs or is gone, and recovers by itself', async () => {
   const server = await serve();
   const page = await open(server.httpUrl);

@@ -153,6 +153,13 @@ describe('clocks', () => {
     expect(await node.next()).toBe('20300101-000002');
   });
 
+  test('nor is one if they jump before the first ID', async () => {
+    const { rig, node, stepEveryClock } = await fleetAt('2030-01-01T12:00Z');
+    await rig.pass(100);
+    await stepEveryClock(YEAR_MS);
+    await expect(node.next()).rejects.toThrow('the clock has leapt');
+  });
+
   test('a key cannot be advanced into tomorrow', async () => {
     const { rig, node } = await fleetAt('2030-01-01T12:00Z');
     const [id] = await node.take();

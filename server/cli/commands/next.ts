@@ -7,12 +7,13 @@ import { LeafmintError } from '../../../core/errors.js';
 import { countOf } from '../../../core/ranges.js';
 import { MAX_BATCH } from '../../../core/requests.js';
 import { decimalLines } from '../../ids/decimal-lines.js';
-import { keyName, wholeNumber } from '../arguments.js';
+import { alphabetOption, keyName, wholeNumber } from '../arguments.js';
 import { addConnectionOptions, type ConnectionFlags, withServers } from '../connect.js';
 import { examples, type OutputFlags, print, printJsonArray } from '../output.js';
 
 interface NextFlags extends ConnectionFlags, OutputFlags {
   snowflake?: boolean;
+  alphabet?: string;
   count: number;
 }
 
@@ -22,6 +23,7 @@ export function addNextCommand(program: Command): void {
     .description('take IDs and print them')
     .argument('[key]', 'the key to draw segment IDs from', keyName)
     .option('--snowflake', 'draw Snowflake IDs, which need no key')
+    .addOption(alphabetOption('write Snowflake IDs in this alphabet, at a fixed width'))
     .option('-n, --count <count>', 'how many', wholeNumber(1, Number.MAX_SAFE_INTEGER), 1)
     .option('--json', 'print a JSON array of strings')
     .addHelpText(
@@ -40,9 +42,12 @@ async function printIds(key: string | undefined, flags: NextFlags): Promise<void
   if ((key === undefined) === !flags.snowflake) {
     throw new LeafmintError('INVALID_ARGUMENT', 'give either a key or --snowflake, as in "leafmint next order"');
   }
+  if (flags.alphabet && key) {
+    throw new LeafmintError('INVALID_ARGUMENT', "--alphabet is for --snowflake: a key's text is fixed by its --format");
+  }
   const mode = flags.snowflake ? 'snowflake' : 'segment';
   await withServers(flags, async (servers) => {
-    const leases = new Leases(servers, new Origins(`${mode} IDs`), new Tally({ mode, key: key ?? '' }));
+    const leases = new Leases(servers, new Origins(`${mode} IDs`), new Tally({ mode, key: key ?? '' }), flags.alphabet);
     // Servers that do not share a store are found out before any ID is printed.
     if (flags.addr.length > 1) await leases.describe();
     const batches = linesOfIds(leases, flags.count);

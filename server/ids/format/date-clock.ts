@@ -25,24 +25,29 @@ export class DateClock {
     private readonly uptimeMs: () => number = () => clock.monotonicMs(),
   ) {}
 
-  /** NaN while the time is in doubt. */
+  /** NaN before the first `confirm`, and while the time is in doubt. */
   nowMs(): number {
-    return this.clock.monotonicMs() + this.offsetMs;
+    return this.inUse ? this.clock.monotonicMs() + this.offsetMs : Number.NaN;
   }
 
   /** Compares the clocks and returns the time, or fails with the reason why it is in doubt. */
-  confirm(): Promise<number> {
+  async confirm(): Promise<number> {
+    const nowMs = await this.compareOnce();
     this.inUse = true;
+    return nowMs;
+  }
+
+  /** To be called now and then. Until some key needs the date, it takes just one reading, against which a leap shows. */
+  keepUp(): void {
+    // Whoever needs the date next gets the error.
+    if (this.inUse || Number.isNaN(this.furthestMs)) this.compareOnce().catch(() => {});
+  }
+
+  private compareOnce(): Promise<number> {
     this.comparing ??= this.compare().finally(() => {
       this.comparing = undefined;
     });
     return this.comparing;
-  }
-
-  /** To be called now and then. It costs nothing until some key has needed the date. */
-  keepUp(): void {
-    // Whoever needs the date next gets the error.
-    if (this.inUse) this.confirm().catch(() => {});
   }
 
   private async compare(): Promise<number> {
@@ -50,7 +55,8 @@ export class DateClock {
     const wallMs = this.clock.wallMs();
     const near = (aMs: number, bMs: number): boolean => Math.abs(aMs - bMs) <= MAX_SKEW_MS;
     if (!near(wallMs, storeMs)) {
-      if (near(this.nowMs(), storeMs) || near(this.nowMs(), wallMs)) return this.nowMs();
+      const carriedMs = this.clock.monotonicMs() + this.offsetMs;
+      if (near(carriedMs, storeMs) || near(carriedMs, wallMs)) return carriedMs;
       const distance = `${Math.round(Math.abs(wallMs - storeMs) / 1000)} s`;
       throw this.doubt(`this host's clock is ${distance} from the store's: correct the one that is wrong`);
     }

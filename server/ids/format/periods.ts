@@ -26,6 +26,7 @@ export class Periods {
   private readonly zone: Intl.DateTimeFormat;
   /** Many keys ask for the same few. */
   private readonly starts = new Map<number, number>();
+  private latest = 0;
 
   constructor(
     readonly reset: Reset,
@@ -41,6 +42,12 @@ export class Periods {
     const parts = this.zone.formatToParts(timeMs);
     const field = (name: string): number => Number(parts.find(({ type }) => type === name)?.value);
     return this.of({ year: field('year'), month: field('month'), day: field('day') });
+  }
+
+  /** The same as `at`, but quick while the period stays the same. */
+  current(nowMs: number): number {
+    if (nowMs < this.startMs(this.latest) || nowMs >= this.startMs(this.latest + 1)) this.latest = this.at(nowMs);
+    return this.latest;
   }
 
   /** The period that a date falls in. */

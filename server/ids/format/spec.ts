@@ -47,7 +47,7 @@ export function specFor({ format, reset, timezone, yearStart }: FormatRequest, n
 /** It throws if the stored text is no format that this server can follow. */
 export function specFrom(stored: string): FormatSpec {
   const spec = specSchema.parse(JSON.parse(stored));
-  Format.of(spec);
+  checkFits(Format.of(spec));
   return spec;
 }
 

@@ -56,6 +56,7 @@ export class ActiveKey implements Allocator {
   /** The latest that was read, even of settings that were refused. */
   private revision = 0;
   private reserved = false;
+  private counted: { record: KeyRecord; left: number } | undefined;
 
   constructor(
     public record: KeyRecord,
@@ -67,7 +68,11 @@ export class ActiveKey implements Allocator {
 
   /** How many IDs are not yet reserved: in this region's share, and in this period. */
   get left(): number {
-    return this.numbering.left(this.boundsAt(), this.record.assigned);
+    // Every draw asks.
+    if (this.counted?.record !== this.record) {
+      this.counted = { record: this.record, left: this.numbering.left(this.boundsAt(), this.record.assigned) };
+    }
+    return this.counted.left;
   }
 
   /** Why its latest reservation failed, if the stores were the cause. */
@@ -201,7 +206,9 @@ export class ActiveKey implements Allocator {
   private follow(period: CurrentPeriod, nowMs: number): void {
     const { base } = period;
     period.follow(this.record, nowMs);
-    if (period.base !== base) this.allocator.changed();
+    if (period.base === base) return;
+    this.counted = undefined;
+    this.allocator.changed();
   }
 
   /** Places mean something else under another numbering, so stock goes with its allocator, whose callers ask again. */
@@ -211,6 +218,7 @@ export class ActiveKey implements Allocator {
     this.numbering = new Numbering(record, regionOf(record, context.keys.region));
     const { format } = this.numbering;
     this.period = format?.periods && new CurrentPeriod(format, format.periods, context.dates);
+    this.counted = undefined;
     this.allocator = this.makeAllocator(this);
   }
 

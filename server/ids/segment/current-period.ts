@@ -40,7 +40,7 @@ export class CurrentPeriod {
   /** Moves to the period that the time and the counter call for. */
   follow({ name, assigned }: KeyRecord, nowMs: number): void {
     const { format, periods } = this;
-    const byClock = periods.at(nowMs);
+    const byClock = periods.current(nowMs);
     const period = Math.max(byClock, format.periodOf(assigned < format.last ? assigned : format.last));
     const fromMs = periods.startMs(period) - MAX_LEAP_MS;
     if (nowMs < fromMs) {

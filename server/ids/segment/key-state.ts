@@ -1,5 +1,7 @@
+import { greaterOf } from '../../../core/ranges.js';
 import type { KeyRecord } from './key.js';
-import { defectOf, leftOf } from './key-rules.js';
+import { ceilingOf, defectOf, regionOf } from './key-rules.js';
+import { Numbering } from './numbering.js';
 
 /** The one vocabulary of the CLI, the status page, the metrics and the doctor. The most urgent comes first. */
 export const KEY_STATES = [
@@ -22,13 +24,17 @@ const LOW_AT_SHARE = 0.8;
 export function storedStateOf(key: KeyRecord): KeyState {
   if (key.disabled) return 'disabled';
   if (key.halted || defectOf(key)) return 'refused';
-  if (leftOf(key) === 0) return 'all_reserved';
-  return usedShareOf(key) >= LOW_AT_SHARE ? 'low' : 'ok';
+  const used = usedShareOf(key);
+  return used === 1 ? 'all_reserved' : used >= LOW_AT_SHARE ? 'low' : 'ok';
 }
 
-/** The share of the key's values that servers have reserved. */
-export function usedShareOf(key: KeyRecord): number {
-  const left = leftOf(key);
-  const reserved = Math.max(0, Number(key.assigned - (key.kind.type === 'scrambled' ? key.kind.first - 1n : 0n)));
-  return left === 0 ? 1 : reserved / (reserved + left);
+/** The share of the key's values that servers have reserved: with a reset, of this period's. It is 1 only if all are. */
+export function usedShareOf(key: KeyRecord, nowMs = Date.now()): number {
+  const numbering = new Numbering(key, regionOf(key, undefined));
+  const { periods, capacity = 0n } = numbering.format ?? {};
+  const base = greaterOf(numbering.baseOf(key.assigned), BigInt(periods?.current(nowMs) ?? 0) * capacity);
+  const bounds = numbering.boundsOf(base, 0n, ceilingOf(key));
+  const left = numbering.left(bounds, key.assigned);
+  const all = numbering.left(bounds, key.kind.type === 'scrambled' ? key.kind.first - 1n : 0n);
+  return left === 0 ? 1 : Math.min(1 - Number.EPSILON, (all - left) / all);
 }

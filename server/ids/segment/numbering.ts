@@ -112,7 +112,7 @@ export class Numbering {
   /** For a formatted key: a number that looks like its IDs at this time. It gives nothing of a secret away. */
   sample(floor: bigint, nowMs: number): bigint {
     const { periods, capacity, first, last } = this.format as Format;
-    const base = BigInt(periods?.at(nowMs) ?? 0) * capacity;
+    const base = BigInt(periods?.current(nowMs) ?? 0) * capacity;
     const sequence = this.key.kind.type === 'scrambled' ? (capacity * SAMPLE_SHARE) >> 64n : 0n;
     const id = this.idAt(this.placeAfter(base, greaterOf(base + sequence, periods ? 0n : floor)));
     return id < first ? first : id > last ? last : id;

@@ -37,8 +37,8 @@ export class Share {
   private readonly offset: bigint;
 
   constructor(readonly region: Region | undefined) {
-    this.cycle = BigInt(region?.count ?? 1) * BIG_BLOCK;
-    this.offset = BigInt(region?.index ?? 0) * BIG_BLOCK;
+    this.cycle = region ? BigInt(region.count) * BIG_BLOCK : BIG_BLOCK;
+    this.offset = region ? BigInt(region.index) * BIG_BLOCK : 0n;
   }
 
   /** How many of its values lie below this one. */

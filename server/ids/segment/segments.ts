@@ -117,7 +117,6 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    this.context.dates.keepUp();
     const outcomes = await Promise.allSettled([this.followChanges(), this.checkStores()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
@@ -127,6 +126,7 @@ export class Segments {
 
   private async checkStores(): Promise<void> {
     await this.context.keys.check();
+    this.context.dates.keepUp();
     await this.context.writes.check();
     // A locked row is its key's own trouble, unless that leaves no key in use that can be reserved.
     let failure: LeafmintError | undefined;

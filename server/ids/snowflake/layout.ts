@@ -34,6 +34,18 @@ export interface DecodedId {
 
 const LAST_DATE_MS = 8.64e15;
 
+/** What a fleet can make IDs by. */
+const OWN_LAYOUT = { tickMs: 1_000, timeBits: 52, workerBits: 16, sequenceBits: 22, bits: 63, endMs: LAST_DATE_MS };
+/** Enough to read the IDs of other systems. Each field is still exact as a number. */
+export const ANY_LAYOUT = {
+  tickMs: 86_400_000,
+  timeBits: 64,
+  workerBits: 53,
+  sequenceBits: 53,
+  bits: 64,
+  endMs: Infinity,
+};
+
 export class Layout {
   readonly idsPerTick: number;
   readonly ticks: number;
@@ -43,22 +55,25 @@ export class Layout {
   private readonly workerShift: bigint;
   private readonly timeShift: bigint;
 
-  constructor(readonly spec: LayoutSpec) {
+  constructor(
+    readonly spec: LayoutSpec,
+    most = OWN_LAYOUT,
+  ) {
     const { epochMs, tickMs, timeBits, workerBits, datacenterBits, sequenceBits } = spec;
     checkWithin('the epoch in ms', epochMs, 0, LAST_DATE_MS);
-    checkWithin('the time unit in ms', tickMs, 1, 1_000);
-    checkWithin('time bits', timeBits, 1, 52);
-    checkWithin('worker bits', workerBits, 0, 16);
+    checkWithin('the time unit in ms', tickMs, 1, most.tickMs);
+    checkWithin('time bits', timeBits, 1, most.timeBits);
+    checkWithin('worker bits', workerBits, 0, most.workerBits);
     checkWithin('datacenter bits', datacenterBits, 0, workerBits);
-    checkWithin('sequence bits', sequenceBits, 0, 22);
-    checkWithin('time, worker and sequence bits together', timeBits + workerBits + sequenceBits, 1, 63);
+    checkWithin('sequence bits', sequenceBits, 0, most.sequenceBits);
+    checkWithin('time, worker and sequence bits together', timeBits + workerBits + sequenceBits, 1, most.bits);
     this.idsPerTick = 2 ** sequenceBits;
     this.ticks = 2 ** timeBits;
     this.workers = 2 ** (workerBits - datacenterBits);
     this.datacenters = 2 ** datacenterBits;
     this.workerShift = BigInt(sequenceBits);
     this.timeShift = BigInt(workerBits + sequenceBits);
-    checkWithin('the last time of the layout in ms', this.startOf(this.ticks), 0, LAST_DATE_MS);
+    checkWithin('the last time of the layout in ms', this.startOf(this.ticks), 0, most.endMs);
   }
 
   /** The tick that the time falls in. */
@@ -76,10 +91,10 @@ export class Layout {
   }
 
   decode(id: bigint): DecodedId {
-    if (id < 0n || id >> this.timeShift >= this.ticks) {
+    const timeMs = this.startOf(Number(id >> this.timeShift));
+    if (id < 0n || id >> this.timeShift >= this.ticks || timeMs > LAST_DATE_MS) {
       throw new LeafmintError('INVALID_ARGUMENT', `${id} is not an ID of the layout ${this}`);
     }
-    const timeMs = this.startOf(Number(id >> this.timeShift));
     const workerField = Number(BigInt.asUintN(this.spec.workerBits, id >> this.workerShift));
     return {
       timeMs,
@@ -95,7 +110,9 @@ export class Layout {
     if (!(fromMs < toMs)) throw new LeafmintError('INVALID_ARGUMENT', 'a span of time must end after it starts');
     const [from, to] = [Math.max(0, this.tickAt(fromMs)), Math.min(this.ticks, this.tickAt(toMs - 1) + 1)];
     if (from < to) return { first: BigInt(from) << this.timeShift, last: (BigInt(to) << this.timeShift) - 1n };
-    const [start, end] = [0, this.ticks].map((tick) => new Date(this.startOf(tick)).toISOString());
+    const [start, end] = [0, this.ticks].map((tick) =>
+      new Date(Math.min(this.startOf(tick), LAST_DATE_MS)).toISOString(),
+    );
     throw new LeafmintError('OUT_OF_RANGE', `the layout has IDs only from ${start} to ${end}`);
   }
 

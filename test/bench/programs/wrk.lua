@@ -22,8 +22,8 @@ function request()
 end
 
 function response(status, headers, body)
-  local id = body:match("^%d+")
-  if status ~= 200 or not id or body:find("[^%d\n]") or (distinct and seen[id]) then faults = faults + 1 end
+  local id = body:match("^[%w_-]+")
+  if status ~= 200 or not id or body:find("[^%w_\n-]") or (distinct and seen[id]) then faults = faults + 1 end
   if id then seen[id] = true end
 end
 
