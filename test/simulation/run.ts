@@ -181,12 +181,19 @@ export class Run {
     // A server that was forgotten on replaced stores is left running into the next storm.
     const forgotten = (stray: Node): boolean =>
       !last && !stray.flags.fixed && stray.flags.stores.length === estate.stores.length && servers.isOutdated(stray);
-    servers.heal(forgotten);
+    // A server that was refused while it started may hear of that only when it thaws, and is then started again.
+    const superviseAfter = async (ms: number): Promise<void> => {
+      await world.clock.advance(ms);
+      servers.heal(forgotten);
+    };
+    await superviseAfter(0);
+    await superviseAfter(1_000);
     if (estate.stores[1]) {
       // One running server is enough to mend.
       const mender = servers.nodeOn(world.dice.pick(servers.hosts));
       for (const node of servers.nodes) if (node !== mender) node.process.freeze(MEND_MS);
-      await world.clock.advance(MEND_MS);
+      await superviseAfter(MEND_MS);
+      await superviseAfter(1_000);
     }
     keys.checkMended();
     await snowflake.checkMended();
