@@ -136,9 +136,10 @@ export class Run {
       'restore a lone store': losing(() => {
         const [store] = estate.stores;
         const identity = store.registers.entries.get('store-id').value;
-        const backups = estate.backupsOf(store).filter(({ entries }) => entries.get('store-id')?.value === identity);
+        // Any other backup is of the store as it was before it became the fleet's, and no re-seed accepts it.
+        const backups = estate.backupsOf(store).filter(({ entries }) => entries.get('fleet')?.value.includes(identity));
         world.log('the lone store is restored');
-        store.restore(world.dice.pick([...backups.filter(({ entries }) => entries.has('fleet')), store.backUp()]));
+        store.restore(world.dice.pick([...backups, store.backUp()]));
       }, true),
     };
   }
