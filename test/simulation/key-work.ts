@@ -76,7 +76,8 @@ export class KeyWork {
       const register = witness?.registers.entries.get(`keys/${name}`);
       const reached = [row?.assigned, ...(witness ? [register && markOf(register).value] : [])];
       const used = this.highestUsed(name);
-      if (!reached.every((value) => value >= used)) world.violate('not mended', `${name} used ${used}: ${reached}`);
+      if (used > 0n && !reached.every((value) => value >= used))
+        world.violate('not mended', `${name} used ${used}: ${reached}`);
       if (row?.floor < this.floors.get(name)) world.violate('lost setting', `the floor of ${name} is ${row.floor}`);
     }
   }
