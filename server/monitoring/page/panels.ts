@@ -45,7 +45,7 @@ function showWorkers({ workers, capacity, workersFailure }: SnowflakeStatus, now
   );
   const rows = workers.map(({ id, name, alive, current, reservedUntilMs }) => {
     const reservedSeconds = (reservedUntilMs - nowMs) / 1_000;
-    const idle = reservedSeconds > 0 ? 'gone' : 'free';
+    const idle = reservedSeconds > 0 ? 'not renewed' : 'free';
     return element(
       'tr',
       '',

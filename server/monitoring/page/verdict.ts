@@ -2,6 +2,9 @@ import { byId, element, fill, keyed, link, type Tone } from './elements.js';
 import type { Problem, Status } from './status.js';
 import { addressWith } from './view.js';
 
+/** One fault can strike every server. The table of servers has the rest. */
+const MAX_FLEET_PROBLEMS = 5;
+
 export interface Verdict {
   tone: Tone;
   headline: string;
@@ -14,7 +17,11 @@ export function judge({ phase, modes, keys, fleet, problems: own }: Status): Ver
   const storesLost = modes.some(({ failure }) => failure);
   // What the fleet says of this server is listed already, and in more detail.
   const others = fleet.problems.filter(({ id, server }) => server !== here && !(id === 'list' && storesLost));
-  const problems = [...own, ...others];
+  const problems = worstFirst([...own, ...worstFirst(others).slice(0, MAX_FLEET_PROBLEMS)]);
+  if (others.length > MAX_FLEET_PROBLEMS) {
+    const text = `And ${others.length - MAX_FLEET_PROBLEMS} more in the fleet; \`leafmint status\` lists them all.`;
+    problems.push({ id: 'more servers', tone: 'warn', text });
+  }
   const verdict = (tone: Tone, headline: string): Verdict => ({ tone, headline, problems });
   const anyBad = (among: Problem[]): boolean => among.some(({ tone }) => tone === 'bad');
 
@@ -27,6 +34,10 @@ export function judge({ phase, modes, keys, fleet, problems: own }: Status): Ver
   return keys?.surveyAgeSeconds === null
     ? verdict('', 'Serving; still reading the keys')
     : verdict('good', 'All is well');
+}
+
+function worstFirst(problems: Problem[]): Problem[] {
+  return problems.toSorted((a, b) => +(b.tone === 'bad') - +(a.tone === 'bad'));
 }
 
 export function showVerdict({ tone, headline, problems }: Verdict, needsToken = false): void {
@@ -43,5 +54,7 @@ export function showVerdict({ tone, headline, problems }: Verdict, needsToken = 
 /** A sentence, and the command that goes with it. */
 export function advice({ text, command }: Pick<Problem, 'text' | 'command'>, needsToken: boolean): (Node | string)[] {
   if (!command) return [text];
-  return [`${text} `, element('code', '', command), needsToken ? ' (with an admin token in LEAFMINT_TOKEN)' : ''];
+  // A line may break between two words of it, but not at a flag's hyphens.
+  const words = command.split(/( )/).map((word) => (word === ' ' ? word : element('span', '', word)));
+  return [`${text} `, element('code', '', ...words), needsToken ? ' (with an admin token in LEAFMINT_TOKEN)' : ''];
 }
