@@ -26,7 +26,7 @@ export interface Counters {
   /** Raises the counter to `to` if it is lower, whatever `max` is. Does nothing if there is no such key. */
   raise(name: string, to: bigint): Promise<void>;
   /**
-   * A value that changes whenever a key's `max` or settings do, and not on `claim` or `raise`.
+   * A value that `update` and `recreate` change, and `claim` and `raise` do not. Its cost does not grow with the keys.
    * It doubles as the health check, so it fails when the store could not safely take a claim.
    */
   changeToken(): Promise<string>;

@@ -3,7 +3,7 @@ import { eventually } from '../support/eventually.js';
 import { runCli } from '../support/leafmint.js';
 import { startPgbouncer, startPostgres } from '../support/postgres.js';
 import { startRedis } from '../support/redis.js';
-import { allServe, expectNoError, statusesOf, TIGHT, test } from './scene.js';
+import { allServe, expectNoError, KEY, statusesOf, TIGHT, test } from './scene.js';
 
 for (const role of ['counters', 'witness']) {
   test.concurrent(`the promotion of a lagging standby that holds the ${role} repeats no ID`, async ({ scene }) => {
@@ -52,6 +52,10 @@ test.concurrent('two servers share PgBouncer in transaction mode, and the doctor
     code: 0,
     stdout: expect.stringContaining('postgres rights'),
   });
+
+  await database.query('UPDATE leafmint_settings SET disabled = true');
+  const show = async () => (await fetch(`${servers[0].httpUrl}/api/segment/get/${KEY}`)).text();
+  await eventually(async () => expect(await show()).toContain('disabled'));
 
   await postgres.query(`ALTER ROLE ${postgres.user} SET synchronous_commit = off`);
   const { code, stdout } = await runCli(['doctor', '--postgres', database.url, '--witness', 'none']);

@@ -9,6 +9,7 @@ import { readOne } from '../../server/fleet/registers.js';
 import { SlotCopies } from '../../server/fleet/slots.js';
 import { WitnessedRanges } from '../../server/fleet/witnessed-ranges.js';
 import { Workers } from '../../server/fleet/workers.js';
+import { KeyFollower } from '../../server/ids/segment/key-follower.js';
 import { StrictAllocator } from '../../server/ids/segment/strict-allocator.js';
 import { GeneratorClock } from '../../server/ids/snowflake/generator-clock.js';
 import { Reservation } from '../../server/ids/snowflake/reservation.js';
@@ -249,7 +250,7 @@ const RECORDING: PlantedBug[] = [
     name: 'a node that never learns of a change to a key',
     causes: 'out of bounds',
     where: among(['advance a key'], LONE),
-    plant: replace(MemoryCounters, 'changeToken', async () => 'the same'),
+    plant: replace(KeyFollower, 'poll', async () => {}),
   },
 ];
 

@@ -42,7 +42,7 @@ it.each([
   expect((await listPages(counters, 1)).flat().sort()).toEqual(['?', 'café']);
 });
 
-it('finds rows through the index of a latin1 table', async () => {
+it('finds rows through the index of a latin1 table, and polls for changes without a scan', async () => {
   const rows = Array.from({ length: 5_000 }, (_, n) => `('key-${n}', 99, 0)`).join();
   const { counters, query } = await openOn(table('VARCHAR(64) CHARSET latin1 PRIMARY KEY'), rows);
   const rowsScanned = async () =>
@@ -51,6 +51,7 @@ it('finds rows through the index of a latin1 table', async () => {
   expect(await counters.claim('key-7', 1)).toBe(1n);
   expect(await counters.read(['key-7', 'key-8', '订'])).toHaveLength(2);
   expect(await counters.list('key-2', 10)).toHaveLength(10);
+  await counters.changeToken();
   expect((await rowsScanned()) - before).toBeLessThan(2_500);
 });
 

@@ -51,8 +51,6 @@ export class ActiveKey implements Allocator {
   refusal: LeafmintError | undefined;
   /** The refusal, if any, is an operator's choice. */
   disabled = false;
-  /** Its bounds are newer than the last poll, so an edit that undoes them could leave the change token as it was. */
-  unsettled = true;
   /** The latest that was read, even of settings that were refused. */
   private revision = 0;
   private reserved = false;
@@ -125,7 +123,6 @@ export class ActiveKey implements Allocator {
     if (!record || this.refusal) return;
     const boundsMoved = record.max !== this.record.max || record.floor !== this.record.floor;
     this.record = record;
-    this.unsettled ||= boundsMoved;
     if (changed || !sameShare(regionOf(record, keys.region), this.numbering.share.region)) this.build();
     if (wasRefused || boundsMoved) this.allocator.changed();
   }

@@ -12,7 +12,7 @@ export interface KeyStore {
   now(): Promise<number>;
   /** Fails unless the stores answer, and are the fleet's. */
   check(): Promise<void>;
-  /** A value that changes whenever a key's settings do. It fails when the store could not take a reservation. */
+  /** A value that changes whenever Leafmint changes a key. It fails when the store could not take a reservation. */
   changeToken(): Promise<string>;
   /** The keys among `names` (up to 1,000) that exist, in any order. */
   read(names: readonly string[]): Promise<KeyRecord[]>;

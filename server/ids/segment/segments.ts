@@ -9,7 +9,8 @@ import { StoreHealth } from '../store-health.js';
 import { ActiveKey, type KeyAllocator, type KeyContext } from './active-key.js';
 import { BufferedAllocator, FetchPolicy } from './buffered-allocator.js';
 import { KeyAdmin } from './key-admin.js';
-import { KeyReader, MAX_NAMES_PER_READ } from './key-reader.js';
+import { KeyFollower } from './key-follower.js';
+import { KeyReader } from './key-reader.js';
 import { keyNotFound, refusalOf } from './key-rules.js';
 import type { KeyStore } from './key-store.js';
 import { ScrambledAllocator, Slicer } from './scrambled-allocator.js';
@@ -37,7 +38,7 @@ export class Segments {
   private readonly lookups: KeyReader;
   private readonly slicer: Slicer;
   private readonly fetchPolicy = new FetchPolicy();
-  private changeToken: string | undefined;
+  private readonly follower: KeyFollower;
   private cancelPoll: (() => void) | undefined;
   private closedWith: LeafmintError | undefined;
 
@@ -52,6 +53,7 @@ export class Segments {
     const reader = new KeyReader(keys, clock, 2 * MAX_ACTIVE_KEYS);
     this.context = { clock, dates, keys, report, reader, writes: new WriteHealth(keys, clock) };
     this.lookups = new KeyReader(keys, clock, WAIT_LIMITS.maxWaiters);
+    this.follower = new KeyFollower(keys);
     this.slicer = new Slicer(clock);
   }
 
@@ -106,6 +108,7 @@ export class Segments {
     }
     const key = new ActiveKey(record, this.context, (key) => this.allocatorFor(key));
     this.active.set(name, key);
+    this.follower.add(key);
     return key;
   }
 
@@ -117,7 +120,7 @@ export class Segments {
   }
 
   private async poll(): Promise<void> {
-    const outcomes = await Promise.allSettled([this.followChanges(), this.checkStores()]);
+    const outcomes = await Promise.allSettled([this.follower.poll(), this.checkStores()]);
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (this.closedWith) return;
     if (failed) this.health.failed(LeafmintError.from(failed.reason));
@@ -137,24 +140,4 @@ export class Segments {
     }
     if (failure) throw failure;
   }
-
-  private async followChanges(): Promise<void> {
-    const token = await this.context.keys.changeToken();
-    // A refused key fetches nothing, and mending its counter leaves the token as it was, so it is always read.
-    const keys: ActiveKey[] = [];
-    for (const key of this.active.values()) {
-      if (key.refusal || key.unsettled || token !== this.changeToken) keys.push(key);
-    }
-    for (let at = 0; at < keys.length; at += MAX_NAMES_PER_READ) {
-      await Promise.all(keys.slice(at, at + MAX_NAMES_PER_READ).map(settle));
-    }
-    this.changeToken = token;
-  }
-}
-
-/** A key is settled once a poll has found its bounds as they were. */
-async function settle(key: ActiveKey): Promise<void> {
-  const { max, floor } = key.record;
-  await key.refresh();
-  key.unsettled = key.record.max !== max || key.record.floor !== floor;
 }

@@ -24,12 +24,6 @@ const NUMBER_DOES_NOT_FIT = 1264;
 const TEXT_TOO_LONG = 1406;
 const LETTERS_DO_NOT_FIT = new Set([1300, 1366, 1977, 3854, 3988]);
 
-// Sums, so that edits made by hand count too. Under XOR, one edit made to two rows would cancel out.
-const DIGEST = `SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, max_index, assigned_index IS NULL))), 0))
-    AS digest FROM \`sequence\`
-  UNION ALL SELECT CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(CONCAT_WS(' ', appkey, ${SETTINGS.join()}))), 0))
-    FROM leafmint_settings`;
-
 type Work<T> = (session: Session, table: SequenceTable) => Promise<T>;
 
 /** Counters in `sequence`, and their settings beside it. */
@@ -136,7 +130,7 @@ export class MysqlCounters implements Counters {
     return this.#use(async (session) => {
       await session.checkWritable();
       const [row] = await session.query('SELECT value FROM leafmint_facts WHERE name = ?', [CHANGE_TOKEN]);
-      return [row?.value, ...(await session.query(DIGEST)).map(({ digest }) => digest)].join(' ');
+      return row?.value ?? '';
     });
   }
 
