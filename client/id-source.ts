@@ -62,7 +62,7 @@ export class IdSource {
   tryNextString(): string | undefined {
     if (!this.hasNext()) return undefined;
     const offset = this.offset++;
-    return this.list?.texts?.[offset] ?? String(this.idAt(offset));
+    return this.list?.texts?.at(offset) ?? String(this.idAt(offset));
   }
 
   /** An ID from local stock, for a caller that cannot wait. It throws when there is none, so warm() first. */

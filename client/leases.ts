@@ -8,7 +8,7 @@ import { countOf, idsOf } from '../core/ranges.js';
 import { MAX_BATCH, MAX_LEASE, quote } from '../core/requests.js';
 import type { Connection } from './connection.js';
 import type { Tally } from './events.js';
-import type { LeasedRange } from './leased-range.js';
+import { type LeasedRange, Lines } from './leased-range.js';
 import { Origins } from './origins.js';
 import type { Call, Servers } from './servers.js';
 
@@ -109,7 +109,7 @@ function rangesIn({ ranges, packedIds, textLines }: LeaseResponse, formatted: bo
   const spans = ranges.map(({ start, count }) => ({ start: BigInt(start), count: Number(count), list: undefined }));
   const count = packed?.length ?? countOf(spans);
   if (count === 0) throw fault('no IDs');
-  const texts = textLines || formatted ? textLines.split('\n').slice(0, -1) : undefined;
+  const texts = textLines || formatted ? new Lines(textLines) : undefined;
   if (texts && texts.length !== count) throw fault(`${count} IDs with ${texts.length} texts`);
   return packed || texts ? [{ start: 0n, count, list: { ids: packed ?? idsOf(spans), texts } }] : spans;
 }

@@ -115,9 +115,8 @@ export class Format {
   }
 
   private copyLine(room: Buffer, from: number): number {
-    const { line } = this;
-    for (let at = 0; at < line.length; at++) room[from + at] = line[at] as number;
-    return from + line.length;
+    room.set(this.line, from);
+    return from + this.line.length;
   }
 
   private moveTo(id: bigint): void {
