@@ -1,11 +1,12 @@
 import type { Clock } from '../../core/clock.js';
 import { greaterOf } from '../../core/ranges.js';
+import type { KeyRecord } from '../ids/segment/key.js';
 import { formOf, keyRefused } from '../ids/segment/key-rules.js';
 import { changesFrom } from './definition.js';
 import { mendBindings } from './fixed-workers.js';
 import { FULLY, KEYS_AT_ONCE, KeyPairs } from './key-pairs.js';
 import { KEYS_FOLDER, type Mark, Marks } from './marks.js';
-import { namesIn, partsOf, type Registers } from './registers.js';
+import { MAX_NAMES_PER_READ, namesIn, partsOf, type Registers } from './registers.js';
 import { SlotCopies } from './slots.js';
 import type { Counters, Stores } from './store.js';
 
@@ -30,6 +31,12 @@ export async function mendWorkers(stores: readonly Registers[]): Promise<void> {
   }
 }
 
+/** Copies the worker slots with their holders, so that each can still give its time back. */
+export async function copyWorkers(from: readonly Registers[], to: Registers): Promise<void> {
+  for (const slot of await SlotCopies.list([...from, to])) await slot.handOn();
+  await mendWorkers([...from, to]);
+}
+
 export function keyPairsOf([first, witness]: Stores, clock: Clock): KeyPairs | undefined {
   return first.counters && new KeyPairs(first.counters, witness && new Marks(witness.registers, clock));
 }
@@ -44,10 +51,8 @@ export async function fill(stores: Stores, clock: Clock, progress?: Progress): P
 /** Copies keys whole, secrets included, which only a store of counters may be given. */
 export async function copyKeys(from: Counters, to: Counters, progress: Progress): Promise<void> {
   let done = 0;
-  for await (const page of new KeyPairs(from, undefined).pages()) {
-    const rows = page.flatMap(({ row }) => row ?? []);
-    const damaged = rows.find(({ defect }) => defect);
-    if (damaged) throw keyRefused(damaged.name, `is stored wrongly, so it cannot be copied: ${damaged.defect}`);
+  for await (const rows of pagesOf(from)) {
+    checkCopyable(rows);
     const present = new Map((await to.read(rows.map(({ name }) => name))).map((key) => [key.name, key]));
     await to.recreate(rows.filter(({ name }) => !present.has(name)));
     // A key that is there already was copied by a run that was cut short, or made by hand.
@@ -57,9 +62,23 @@ export async function copyKeys(from: Counters, to: Counters, progress: Progress)
       const changes = key && changesFrom(key, { ...row, form: row.form ?? formOf(row) });
       if (key && changes && Object.keys(changes).length > 0) await to.update(key, changes);
     }
-    done += page.length;
+    done += rows.length;
     progress(done);
   }
+}
+
+export async function* pagesOf(counters: Counters): AsyncGenerator<KeyRecord[]> {
+  for (let after = ''; ; ) {
+    const page = await counters.list(after, MAX_NAMES_PER_READ);
+    if (page.length === 0) return;
+    yield page;
+    after = (page.at(-1) as KeyRecord).name;
+  }
+}
+
+export function checkCopyable(keys: readonly KeyRecord[]): void {
+  const damaged = keys.find(({ defect }) => defect);
+  if (damaged) throw keyRefused(damaged.name, `is stored wrongly, so it cannot be copied: ${damaged.defect}`);
 }
 
 /** Copies marks from witness to witness. They do not go by way of the first store, which may forget them meanwhile. */

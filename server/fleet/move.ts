@@ -1,6 +1,6 @@
 import { type Clock, sleep } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
-import { copyKeys, copyMarks, fill, mendWorkers, type Progress } from './fill.js';
+import { copyKeys, copyMarks, copyWorkers, fill, type Progress } from './fill.js';
 import { NO_FLEET, recordOf, TRUST_MS, writeRecord } from './fleet.js';
 import { holdFormat1 } from './format-1.js';
 import { renew } from './founding.js';
@@ -36,13 +36,20 @@ export interface MovePlan {
   readonly recorded: boolean;
 }
 
+/** Told when the old store is fenced, and when a pass over the keys begins. */
+export interface MoveWatcher {
+  fenced(): void;
+  pass(verb: 'copied' | 'compared'): Progress;
+}
+
+const UNWATCHED: MoveWatcher = { fenced: () => {}, pass: () => () => {} };
+
 /** Checks that `store` can take the place of one of the fleet's, or be its first witness. It writes nothing. */
 export async function planMove(stores: Stores, position: Position, store: Store): Promise<MovePlan> {
   const [members, target] = await Promise.all([membershipsOf(stores), membershipOf(store)]);
   const own = newestOf(members.map(({ record }) => record));
   if (!own) throw refusal((await holdFormat1(members)) ? UPGRADE_FIRST : NO_FLEET);
-  const taken = target.record ? target.record.id !== own.id : await holdFormat1([target]);
-  if (taken) throw refusal(`${store.label} holds another fleet`);
+  await checkVacant(target, own);
   const record = newestOf([own, target.record]) as FleetRecord;
   if (record.format1?.mixed) throw refusal(UPGRADE_FIRST);
   const after: Stores = position === 1 ? [stores[0], store] : stores[1] ? [store, stores[1]] : [store];
@@ -65,28 +72,38 @@ export async function planMove(stores: Stores, position: Position, store: Store)
   return plan;
 }
 
+export async function checkVacant(target: Membership, { id }: FleetRecord): Promise<void> {
+  const taken = target.record ? target.record.id !== id : await holdFormat1([target]);
+  if (taken) throw refusal(`${target.store.label} holds another fleet`);
+}
+
 /**
  * Fences the old store, waits until no server can still be reserving in it, copies it, and only then records the new
  * one. A run that is cut short leaves the old store fenced and whole, and may be repeated.
  */
-export async function move(plan: MovePlan, clock: Clock, progress: Progress = () => {}): Promise<void> {
+export async function move(plan: MovePlan, clock: Clock, watcher = UNWATCHED): Promise<void> {
   const { record, position, members, target, after } = plan;
   const old = members[position];
   if (!plan.recorded) {
     const successor = { id: old?.fence?.successor.id ?? (await renew(target.store)).id, place: target.store.place };
     if (old) {
       await fence(old, successor);
+      watcher.fenced();
       await sleep(clock, TRUST_MS);
-      await copy(plan, old.store, clock, progress);
     }
-    await fill(after, clock, progress);
+    await copyWorkers(
+      members.map(({ store }) => store.registers),
+      target.store.registers,
+    );
+    if (old) await copy(plan, old.store, clock, watcher.pass('copied'));
+    await fill(after, clock, watcher.pass(old ? 'compared' : 'copied'));
     await commit(plan, Object.assign([...record.stores], { [position]: successor }));
   }
   const copies = await membershipsOf(after);
   const newest = recordOf(copies);
   for (const copy of copies) if (copy.record !== newest) await writeRecord(copy, newest);
   // With no store to fence, servers went on reserving until the record named their witness.
-  if (!old) await fill(after, clock, progress);
+  if (!old) await fill(after, clock, watcher.pass('compared'));
 }
 
 /** Of two moves of one store, the first to fence it goes on. */
@@ -98,13 +115,12 @@ async function fence({ store, id }: Membership, successor: Fence['successor']): 
 }
 
 async function copy(
-  { position, target, after }: MovePlan,
+  { position, target }: MovePlan,
   old: Store,
   clock: Clock,
   progress: Progress,
 ): Promise<void> {
   const { registers, counters } = target.store;
-  await mendWorkers([old.registers, ...after.map(({ registers }) => registers)]);
   if (position === 1) await copyMarks(new Marks(old.registers, clock), new Marks(registers, clock), progress);
   else if (old.counters && counters) await copyKeys(old.counters, counters, progress);
 }

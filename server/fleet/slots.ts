@@ -14,6 +14,8 @@ const slotSchema = z.object({
   fromMs: z.number(),
   untilMs: z.number(),
   renewedMs: z.number(),
+  /** The holder that has stopped for good, and given its time back. */
+  endedBy: z.optional(z.string()),
 });
 export type SlotState = z.infer<typeof slotSchema>;
 
@@ -58,7 +60,12 @@ export class SlotCopies {
       const register = registers[at];
       return { ...(register ? parseRegister(nameOf(id), register, slotSchema) : UNUSED_SLOT), store, register };
     });
-    return new SlotCopies(id, copies);
+    // A server whose store is being moved cannot tell the new one that it has stopped. The store that stays does.
+    const heard = copies.map((copy) => {
+      const end = copies.find(({ endedBy }) => endedBy === copy.holder);
+      return end ? { ...copy, holder: '', untilMs: Math.max(copy.fromMs, end.untilMs), endedBy: end.endedBy } : copy;
+    });
+    return new SlotCopies(id, heard);
   }
 
   /** The earliest time that every store could give to `holder`. */
@@ -80,7 +87,17 @@ export class SlotCopies {
       ...this.latest,
       holder: '',
       untilMs: Math.max(this.freeFromMs(holder), usedUntilMs),
+      endedBy: holder,
     });
+  }
+
+  /** Gives the last store, which is about to join the others, what they agree on. Mending would clear the holder. */
+  async handOn(): Promise<void> {
+    const { mended } = new SlotCopies(this.id, this.copies.slice(0, -1));
+    await this.write(
+      this.copies.slice(-1).filter(({ untilMs }) => untilMs < mended.untilMs),
+      mended,
+    );
   }
 
   get needsMending(): boolean {

@@ -63,7 +63,10 @@ export class Workers implements WorkerSlots {
   }
 
   async giveBack(id: number, holder: string, usedUntilMs: number): Promise<void> {
-    await this.home.rules();
+    // Stores that refuse a reservation, such as a fenced one, still take this: it frees only what they say is ours.
+    await this.home.rules().catch((error) => {
+      if (LeafmintError.from(error).retryable) throw error;
+    });
     await (await SlotCopies.read(this.home.stores(), id)).giveBack(holder, usedUntilMs);
   }
 

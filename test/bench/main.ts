@@ -11,6 +11,7 @@ import { commands } from './suites/commands.js';
 import { formats } from './suites/formats.js';
 import { interfaces, sizes, tokens } from './suites/interfaces.js';
 import { lived, processes } from './suites/lived.js';
+import { moves } from './suites/moves.js';
 import { burst, refills, width } from './suites/scale.js';
 import { schemes } from './suites/schemes.js';
 import { sdks } from './suites/sdks.js';
@@ -29,6 +30,7 @@ const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void
   formats: ['Formats and regions', formats],
   sdks: ['Java, Go and Python', sdks],
   commands: ['Commands', commands],
+  moves: ['Moving and re-seeding', moves],
 };
 
 const QUICK = { suite: ['lived', 'processes', 'burst', 'schemes'], seconds: 1 };

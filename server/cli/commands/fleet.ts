@@ -72,7 +72,7 @@ export function addFleetCommands(program: Command): void {
     '--to-file new.url',
     '--to-witness zookeeper://zk4:2181',
   )
-    .option('--dry-run', 'check both stores, and change nothing')
+    .option('--dry-run', 'check the stores, say what would be copied, and change nothing')
     .action(async (flags) => (await import('../../app/move-command.js')).runMove(flags));
   addUrlFlag(move, 'to', 'the empty store that takes the counters');
   addUrlFlag(move, 'to-witness', 'the empty store that becomes the witness');
