@@ -86,6 +86,8 @@ export async function move(plan: MovePlan, clock: Clock, watcher = UNWATCHED): P
   const old = members[position];
   if (!plan.recorded) {
     const successor = { id: old?.fence?.successor.id ?? (await renew(target.store)).id, place: target.store.place };
+    // So that a half-filled store is never taken for an empty one, even beside a store that forgets.
+    await writeRecord(target, record);
     if (old) {
       await fence(old, successor);
       watcher.fenced();

@@ -180,7 +180,7 @@ it.concurrent('finishes after kill -9 at each stage, and lets no server in befor
   await killAfter('INSERT', "'fence'");
   await killAfter('INSERT INTO `sequence`', 'key-2');
   for (const { url } of [old, target]) await expect(serve(test, { args: flagsFor(url, witness) })).rejects.toThrow();
-  await killAfter('INSERT', "'fleet'");
+  await killAfter('UPDATE', "'fleet'", '"generation\\":2');
   expect(await runCli(command)).toMatchObject(MOVED);
 
   const counters = 'SELECT appkey, assigned_index, max_index FROM `sequence` ORDER BY appkey';
