@@ -64,9 +64,11 @@ export function agreedKey(row: KeyRecord, mark: MarkState | undefined): KeyRecor
     region: agreedRegion(row, witnessed),
     floor: greaterOf(row.floor, witnessed.floor),
   };
+  // Only an import moves the imported ceiling, and it raises the revision.
+  const { importedMax, importedFrom } = row.revision > witnessed.revision ? row : witnessed;
   if (witnessed.revision > row.revision) return { ...witnessed, ...fixed };
   if (isUnreadable(row)) return formed;
-  return { ...row, ...fixed, revision: Math.max(row.revision, witnessed.revision + 1) };
+  return { ...row, ...fixed, importedMax, importedFrom, revision: Math.max(row.revision, witnessed.revision + 1) };
 }
 
 function agreedRegion(row: KeyRecord, witnessed: KeyRecord): KeyRegion {

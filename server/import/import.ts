@@ -1,32 +1,38 @@
 import { systemClock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
-import { closeStores, openStores } from '../app/open-stores.js';
+import { withStores } from '../app/open-stores.js';
 import { readStoreSettings } from '../app/store-settings.js';
 import { note, type OutputFlags, printJson, printTable } from '../cli/output.js';
 import { readFileOf, readSecret } from '../cli/secrets.js';
 import type { StoreFlags } from '../cli/store-flags.js';
 import { agreedKey, witnessedKey } from '../fleet/definition.js';
+import { NO_FLEET } from '../fleet/fleet.js';
+import { holdFormat1 } from '../fleet/format-1.js';
 import { join } from '../fleet/founding.js';
 import { Keys } from '../fleet/keys.js';
-import { membershipsOf } from '../fleet/membership.js';
-import { newestOf } from '../fleet/record.js';
+import { checkMembers, membershipsOf } from '../fleet/membership.js';
+import { type FleetRecord, newestOf, refusal } from '../fleet/record.js';
+import type { Stores } from '../fleet/store.js';
 import type { KeyRecord } from '../ids/segment/key.js';
-import { LAST_FENCED_ID, type LeafRow, LeafTable, type Span } from '../stores/mysql/leaf-table.js';
-import { type Action, DEFAULT_RESERVE, plan, type Standing, startOf, type Wishes } from './plan.js';
-import { standingOf, Takeover } from './takeover.js';
+import type { StoreAddress } from '../stores/kind.js';
+import { type Action, foresee, plan, type Standing, type Wishes } from './plan.js';
+import type { Source, Span } from './source.js';
+import { Takeover } from './takeover.js';
 
 const EXIT_SKIPPED = 2;
 
-interface ImportFlags extends StoreFlags, OutputFlags, Wishes {
+export interface ImportFlags extends StoreFlags, OutputFlags, Wishes {
   from?: string;
   fromFile?: string;
   fromTlsCa?: string;
-  tag?: string[];
+  as?: string;
+  trustSource?: boolean;
   dryRun?: boolean;
 }
 
 interface Outcome {
+  /** The old counter's name. */
   tag: string;
   action: Action | 'skip';
   /** The IDs that the key has left. */
@@ -35,42 +41,56 @@ interface Outcome {
   reason?: string;
 }
 
-export async function importLeaf(flags: ImportFlags): Promise<void> {
+/** Takes over the counters of the source that `open` gives: those named, or all. */
+export async function runImport(
+  open: (address: StoreAddress) => Source,
+  named: string[] | undefined,
+  flags: ImportFlags,
+): Promise<void> {
   const url = readSecret('from', flags.from, flags.fromFile);
-  if (!url) throw invalid("name Leaf's database with --from or --from-file");
+  if (!url) throw invalid('say where the old counters are, with --from or --from-file');
   if (flags.reserve === 0n) throw invalid('--reserve must be at least 1');
+  const names = named && [...new Set(named.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean))];
+  if (flags.as !== undefined && names?.length !== 1) throw invalid('--as names one key, so name one counter for it');
   const settings = readStoreSettings(flags);
-  const stores = await openStores(settings);
-  const [{ counters, label }] = stores;
-  if (!counters) throw invalid('--zookeeper alone keeps no counters: add --mysql or --redis');
+  const source = open({ url, tlsCa: readFileOf('from-tls-ca', flags.fromTlsCa) });
 
-  const leaf = new LeafTable({ url, tlsCa: readFileOf('from-tls-ca', flags.fromTlsCa) });
-  const fleet = join(stores, settings.wishes, systemClock);
-  const keys = new Keys(fleet, counters, () => {});
-  const outcomes: Outcome[] = [];
-  let began = false;
-  try {
-    if (!flags.dryRun) await leaf.lock();
-    const rows = chosen(await leaf.list(), flags.tag);
-    // Joining a fleet may write to its stores, which a dry run must not do.
-    const record = flags.dryRun
-      ? newestOf((await membershipsOf(stores)).map((member) => member.record))
-      : await fleet.check();
-    const target = record ? label : 'stores that no server of this release has used yet, whose keys are not compared';
+  await withStores(settings, async (stores) => {
+    const [{ counters, label }] = stores;
+    if (!counters) throw invalid('--zookeeper alone keeps no counters: add --mysql, --postgres or --redis');
+    const doubt = await source.doubt();
+    if (doubt && !flags.trustSource) throw refusal(`${doubt}. If you can rule that out, add --trust-source`);
+    if (!flags.dryRun) await source.lock();
+    const listed = await source.list(names);
+    const joined = join(stores, settings.wishes, systemClock);
+    const keys = new Keys(joined, counters, () => {});
+    const fleet = await (flags.dryRun ? peekAt(stores) : joined.check());
+    const target = fleet ? label : 'stores that no server of this release has used yet, whose keys are not compared';
     note(`${flags.dryRun ? 'Dry run, which changes nothing,' : 'Importing'} into ${target}.`);
-    began = true;
-    const takeover = record && !flags.dryRun ? new Takeover(leaf, keys, record.id) : undefined;
-    for (const row of rows) {
-      const standing = async (): Promise<Standing> =>
-        standingOf(row, record && (await keyOf(keys, row.tag, !takeover)), record);
-      outcomes.push(await importRow(row.tag, standing, takeover, flags));
+
+    const takeover = flags.dryRun ? undefined : new Takeover(source, keys);
+    const outcomes: Outcome[] = [];
+    try {
+      // A stem is fenced before its branches, and so is unfenced after them.
+      for (const counter of flags.unfence ? listed.toReversed() : listed) {
+        const [name, origin] = [flags.as ?? counter.name, `${source.place} ${counter.name}`];
+        const key = fleet && (await keyOf(keys, name, !takeover));
+        outcomes.push(await importOne({ counter, name, origin, key, fleet }, takeover, flags));
+      }
+    } finally {
+      await show(outcomes, flags);
     }
-  } finally {
-    if (began) await show(outcomes, flags);
-    leaf.close();
-    await closeStores(stores);
-  }
-  if (outcomes.some(({ action }) => action === 'skip')) process.exitCode = EXIT_SKIPPED;
+    if (outcomes.some(({ action }) => action === 'skip')) process.exitCode = EXIT_SKIPPED;
+  }).finally(() => source.close());
+}
+
+/** Joining a fleet may write to its stores, which a dry run must not do. Format 1 has no record. */
+async function peekAt(stores: Stores): Promise<FleetRecord | undefined> {
+  const members = await membershipsOf(stores);
+  const record = newestOf(members.map((member) => member.record));
+  if (record) checkMembers(members, record);
+  else if (!(await holdFormat1(members))) throw refusal(NO_FLEET);
+  return record;
 }
 
 /** The key as both stores know it. */
@@ -80,31 +100,17 @@ async function keyOf(keys: Keys, name: string, dryRun: boolean): Promise<KeyReco
   return pair?.row ? agreedKey(pair.row, pair.mark) : witnessedKey(name, pair?.mark);
 }
 
-function chosen(rows: LeafRow[], tags: string[] | undefined): LeafRow[] {
-  if (!tags) return rows;
-  const byTag = new Map(rows.map((row) => [row.tag, row]));
-  return [...new Set(tags.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean))].map((tag) => {
-    const row = byTag.get(tag);
-    if (row) return row;
-    throw invalid(`Leaf has no tag ${quote(tag)}; letter case counts`);
-  });
-}
-
 /** With no `takeover`, it only says what would be done. A store that is away ends the whole import. */
-async function importRow(
-  tag: string,
-  readStanding: () => Promise<Standing>,
-  takeover: Takeover | undefined,
-  wishes: Wishes,
-): Promise<Outcome> {
-  const count = wishes.reserve ?? DEFAULT_RESERVE;
+async function importOne(standing: Standing, takeover: Takeover | undefined, wishes: Wishes): Promise<Outcome> {
+  const { key, counter } = standing;
+  const tag = counter.name;
   try {
-    const standing = await readStanding();
-    const { key } = standing;
     const action = plan(standing, wishes);
-    if (action === 'keep') return { tag, action, ...(key && inText({ first: key.assigned + 1n, last: key.max })) };
-    const first = startOf(standing, action);
-    const foreseen = { first, last: action === 'fence' ? LAST_FENCED_ID : first + count - 1n };
+    if (action === 'keep') {
+      return { tag, action, ...(key && inText({ first: key.assigned + 1n, last: key.importedMax ?? key.max })) };
+    }
+    const foreseen = foresee(standing, action, wishes);
+    const count = foreseen.last - foreseen.first + 1n;
     return { tag, action, ...inText((await takeover?.carryOut(action, standing, count)) ?? foreseen) };
   } catch (error) {
     if (!(error instanceof LeafmintError) || error.retryable) throw error;

@@ -1,10 +1,13 @@
-import { LeafmintError } from '../../core/errors.js';
+import { greaterOf } from '../../core/ranges.js';
 import { checkKeyName } from '../../core/requests.js';
+import type { FleetRecord } from '../fleet/record.js';
 import type { KeyRecord } from '../ids/segment/key.js';
-import { defectOf, MAX_STEP } from '../ids/segment/key-rules.js';
-import { LAST_FENCED_ID, type LeafRow, marginOf } from '../stores/mysql/leaf-table.js';
+import { defectOf } from '../ids/segment/key-rules.js';
+import { freeFrom, type OldCounter, type Span, skip, spanOf } from './source.js';
 
-export const DEFAULT_RESERVE = 1_000_000_000n;
+const DEFAULT_RESERVE = 1_000_000_000n;
+/** Of a narrow column, a range takes by default no more than this part of what is left. */
+const DEFAULT_PARTS = 10n;
 /** The limits of INT, of INT UNSIGNED and of JavaScript's numbers, which callers may rely on without saying so. */
 const WIDTHS_IN_BITS = [31n, 32n, 53n];
 
@@ -15,87 +18,109 @@ export interface Wishes {
   adopt?: boolean;
 }
 
-/** One tag, on both sides. */
+/** One counter, on both sides. */
 export interface Standing {
-  row: LeafRow;
-  key: KeyRecord | undefined;
-  /** An import set the key's last ID, and nobody has changed it since. */
-  imported: boolean;
-  /** Leaf's row is fenced for this very store. */
-  fencedForUs: boolean;
+  readonly counter: OldCounter;
+  /** The key's name. */
+  readonly name: string;
+  /** What the key records of the counter: where it is, and its name. */
+  readonly origin: string;
+  readonly key: KeyRecord | undefined;
+  readonly fleet: FleetRecord | undefined;
 }
 
 export type Action = 'create' | 'extend' | 'adopt' | 'fence' | 'unfence' | 'keep';
 
-/** What to do with a tag. It throws the reason if the tag must be left alone. */
+/** What to do with a counter. It throws the reason if the counter must be left alone. */
 export function plan(standing: Standing, wishes: Wishes): Action {
-  const { row, key } = standing;
-  checkRow(row);
+  const { counter, name, key, fleet } = standing;
+  const { stem } = counter;
+  if (counter.flaw) throw skip(counter.flaw);
+  checkKeyName(name);
+  if (stem?.fence && !fleetNames(fleet).includes(stem.fence.owner)) throw skip(`${stem.name} ${FENCED_FOR_OTHERS}`);
   if (key) checkKey(key);
-  const action = row.fence ? planFenced(standing, wishes) : planOpen(standing, wishes);
-  if (action !== 'keep' && action !== 'fence') checkRoom(startOf(standing, action), row, wishes.reserve);
-  return action;
+  return counter.fence ? planFenced(standing, wishes) : planOpen(standing, wishes);
 }
 
-/** Where a new range would start, as things stand. */
-export function startOf({ row, key }: Standing, action: Action): bigint {
-  const ours = (key?.assigned ?? 0n) + 1n;
-  const leafs = row.fence?.first ?? row.next;
-  return action === 'unfence' || ours > leafs ? ours : leafs;
-}
-
-/** Whether the key's IDs are known to lie in ranges that Leaf's row has passed. */
-export function isClearOfLeaf({ row, key, imported }: Standing): boolean {
-  return imported && key !== undefined && key.max < row.next;
-}
-
-function planOpen(standing: Standing, { fence, unfence, adopt, reserve = DEFAULT_RESERVE }: Wishes): Action {
-  const { row, key, imported } = standing;
-  if (unfence) return 'keep';
-  if (row.next >= LAST_FENCED_ID) throw skip('Leaf has no IDs left for it');
-  if (key && !isClearOfLeaf(standing)) {
-    if (adopt) return fence ? 'fence' : 'adopt';
-    const reason = imported
-      ? `Leaf's max_id (${row.next}) is not above the key's range: this is another database, or it was restored`
-      : 'the key is not from an import, or its last ID was changed since';
-    throw skip(`${reason}. Both may have issued the same IDs: check, then move it clear of Leaf with --adopt`);
+/** The range that the key would get, as things stand. */
+export function foresee({ counter, key }: Standing, action: Action, { reserve }: Wishes): Span {
+  const first = greaterOf(freeFrom(counter), (key?.assigned ?? 0n) + 1n);
+  if (action === 'fence') return { first, last: counter.last };
+  const span = spanOf(counter, first, reserve ?? defaultReserve(counter, first));
+  const bits = WIDTHS_IN_BITS.find((width) => first < 2n ** width && span.next >= 2n ** width);
+  if (bits && reserve === undefined) {
+    throw skip(`the default range would take its IDs past 2^${bits}, which callers may not hold: choose a --reserve`);
   }
+  return span;
+}
+
+/** Whether the key's IDs are known to lie in ranges that the counter has passed. */
+export function isClear({ counter: { next, stem }, key, fleet }: Standing): boolean {
+  if (key?.importedMax === undefined || key.max < key.importedMax) return false;
+  // Format 1 knew nothing of stems, and its servers go by the last ID alone.
+  if (stem && key.importedFrom === undefined) return false;
+  const last = fleet?.format1?.mixed ? key.max : key.importedMax;
+  return last < next && last < (stem?.next ?? next);
+}
+
+/** Whose a fence is. It names the key if that has another name, since one counter can feed several. */
+export function ownerOf({ counter, name }: Standing, fleetName: string | undefined): string {
+  return name === counter.name ? `${fleetName}` : `${fleetName}/${name}`;
+}
+
+function planOpen(standing: Standing, { fence, unfence, adopt, reserve }: Wishes): Action {
+  const { counter, key } = standing;
+  if (unfence) return 'keep';
+  if (counter.next >= counter.last) throw skip('it has no IDs left');
+  const clash = key && clashOf(standing, key);
+  if (clash && !adopt) throw skip(clash);
   if (fence) return 'fence';
   if (!key) return 'create';
-  return (key.max - key.assigned) * 2n < reserve ? 'extend' : 'keep';
+  if (clash) return 'adopt';
+  const left = (key.importedMax ?? 0n) - key.assigned;
+  return left * 2n < (reserve ?? defaultReserve(counter, counter.next)) ? 'extend' : 'keep';
 }
 
-function planFenced({ key, imported, fencedForUs }: Standing, { fence, unfence }: Wishes): Action {
-  if (!fencedForUs) throw skip('it is fenced for another Leafmint store');
+function clashOf(standing: Standing, { importedFrom, importedMax, max }: KeyRecord): string | undefined {
+  const check = 'Both may have issued the same IDs: check, then move the key clear with --adopt';
+  const { origin, counter } = standing;
+  if (importedFrom !== undefined && importedFrom !== origin) {
+    return `the key was imported from ${importedFrom}. If this is that counter at another address, add --adopt`;
+  }
+  if (isClear(standing)) return undefined;
+  if (importedMax === undefined) return `the key is not from an import. ${check}`;
+  if (max < importedMax) return "the key's last ID was lowered since the import: --adopt gives it a new range";
+  if (counter.stem && importedFrom === undefined) return `its range was not reserved in ${counter.stem.name}. ${check}`;
+  return `the old counter is not above the key's range, so it was restored or set back. ${check}`;
+}
+
+function planFenced(standing: Standing, { fence, unfence }: Wishes): Action {
+  const { counter, key, fleet } = standing;
+  if (!fleetNames(fleet).some((name) => ownerOf(standing, name) === counter.fence?.owner)) {
+    throw skip(`it ${FENCED_FOR_OTHERS}`);
+  }
   if (!key) throw skip('it is fenced, but the store has lost its key: create it with a --start above every ID in use');
   if (unfence) return 'unfence';
-  if (imported && key.max === LAST_FENCED_ID) return 'keep';
+  if (key.importedMax === counter.last) return 'keep';
   if (fence) return 'fence';
   throw skip('it is fenced, but its key has another last ID: finish with --fence or --unfence');
-}
-
-function checkRow({ tag, copies, step }: LeafRow): void {
-  if (copies > 1) throw skip(`Leaf's table has ${copies} rows for it, counting other letter case and trailing spaces`);
-  checkKeyName(tag);
-  if (!(step >= 1 && step <= MAX_STEP)) throw skip(`its step must be from 1 to ${MAX_STEP} (got ${step})`);
 }
 
 function checkKey(key: KeyRecord): void {
   const defect = defectOf(key);
   if (defect) throw skip(`its key is stored wrongly: ${defect}`);
-  if (key.kind.type === 'scrambled') throw skip("its key is scrambled, so its IDs fall anywhere among Leaf's");
+  if (key.kind.type === 'scrambled') throw skip('its key is scrambled, so its IDs fall anywhere among the old ones');
+  if (key.format) throw skip("its key has a format, which sets that key's IDs");
   if (key.halted) throw skip('its key is halted: run `leafmint keys advance` past every ID in use');
 }
 
-function checkRoom(start: bigint, row: LeafRow, reserve: bigint | undefined): void {
-  const end = start + (reserve ?? DEFAULT_RESERVE) + marginOf(row);
-  if (end > LAST_FENCED_ID) throw skip('too few IDs are left: give a smaller --reserve');
-  const bits = WIDTHS_IN_BITS.find((width) => start < 2n ** width && end >= 2n ** width);
-  if (bits && reserve === undefined) {
-    throw skip(`the default range would take its IDs past 2^${bits}, which callers may not hold: choose a --reserve`);
-  }
+function defaultReserve({ last }: OldCounter, first: bigint): bigint {
+  const part = greaterOf((last - first) / DEFAULT_PARTS, 1n);
+  return part < DEFAULT_RESERVE ? part : DEFAULT_RESERVE;
 }
 
-function skip(reason: string): LeafmintError {
-  return new LeafmintError('FAILED_PRECONDITION', reason);
+function fleetNames(fleet: FleetRecord | undefined): string[] {
+  return [fleet?.id, fleet?.format1?.storeId].filter((name) => name !== undefined);
 }
+
+const FENCED_FOR_OTHERS = 'is fenced for another Leafmint fleet or key';

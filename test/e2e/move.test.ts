@@ -19,6 +19,7 @@ import { type Postgres, startPostgres } from '../support/postgres.js';
 import { type RedisServer, startRedis } from '../support/redis.js';
 import { tempDir } from '../support/temp.js';
 import { startZooKeeper, type ZooKeeperServer } from '../support/zookeeper.js';
+import { draw } from './takeovers.js';
 
 // Each move waits five seconds behind its fence, so these tests run side by side.
 
@@ -56,12 +57,6 @@ async function serve({ onTestFinished }: TestContext, options: ServerOptions): P
   const server = await startServer(options);
   onTestFinished(() => server.kill());
   return server;
-}
-
-async function draw({ httpUrl }: LeafmintServer, key: string, count = 1): Promise<bigint[]> {
-  const reply = await fetch(`${httpUrl}/api/segment/get/${key}?count=${count}`);
-  if (!reply.ok) throw new Error(await reply.text());
-  return (await reply.text()).trim().split('\n').map(BigInt);
 }
 
 const COUPON = { appkey: 'coupon', scramble: true, start: '1', maxIndex: '1000000', step: 100, maxStep: 100 };

@@ -1,8 +1,7 @@
-import { type Command, Option } from 'commander';
-import { bigInteger } from '../arguments.js';
+import type { Command } from 'commander';
 import { addServeFlags } from '../serve-flags.js';
-import { addStoreFlags, addUrlFlag } from '../store-flags.js';
 import { addFleetCommands } from './fleet.js';
+import { addImportCommands } from './import.js';
 
 const SERVE_HELP = `
 Examples:
@@ -17,16 +16,6 @@ Exit codes: 0 nothing failed (there may be warnings), 1 bad arguments, 2 a check
 
 Example:
   leafmint doctor --mysql-file /run/secrets/mysql --zookeeper zk1:2181,zk2:2181,zk3:2181`;
-
-const IMPORT_HELP = `
-Each tag becomes a key, bounded by a range that is first reserved in Leaf's own row, so Leaf can go on running.
-Run it again to take new tags, and to give a new range to each key that has used half of its own.
-Give it the servers' store flags. Exit codes: 0 done, 1 bad arguments or a store is away, 2 a tag was skipped.
-
-Examples:
-  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --dry-run
-  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --tag order
-  leafmint import leaf --from-file leaf.url --mysql-file ids.url --zookeeper zk1:2181 --fence`;
 
 /** The commands that open the stores themselves, rather than call a server. */
 export function addNodeCommands(program: Command): void {
@@ -44,23 +33,5 @@ export function addNodeCommands(program: Command): void {
     .addHelpText('after', DOCTOR_HELP)
     .action(async (flags) => (await import('../../doctor/doctor.js')).doctor(flags));
 
-  addImportLeaf(program.command('import').description('take counters over from another ID service'));
-}
-
-function addImportLeaf(parent: Command): void {
-  const leaf = parent.command('leaf').description("take tags over from Leaf's leaf_alloc table, while Leaf runs");
-  addUrlFlag(leaf, 'from', "Leaf's database: mysql://user:password@host:port/db");
-  leaf
-    .option('--tag <tags...>', 'only these tags')
-    .option('--reserve <n>', 'how many IDs to reserve for each key (default: 1000000000)', bigInteger)
-    .option('--fence', 'reserve all that is left: Leaf can fetch no more, and the key is no longer bounded')
-    .addOption(
-      new Option('--unfence', 'the way back: bound the key again, and let Leaf go on above it').conflicts('fence'),
-    )
-    .option('--adopt', 'also take a key that is not from an import, whose earlier IDs may be among those of Leaf')
-    .option('--dry-run', 'say what would be done, and change nothing')
-    .option('--json', 'print a JSON array, with an entry for each tag');
-  addStoreFlags(leaf)
-    .addHelpText('after', IMPORT_HELP)
-    .action(async (flags) => (await import('../../import/import.js')).importLeaf(flags));
+  addImportCommands(program);
 }

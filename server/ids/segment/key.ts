@@ -35,6 +35,8 @@ export interface KeySettings {
   readonly form?: string | undefined;
   /** For a key that an import made: the IDs above this belong to the system that it came from. */
   readonly importedMax?: bigint | undefined;
+  /** The counter that it came from, and where that is. Format 1 did not record it. */
+  readonly importedFrom?: string | undefined;
 }
 
 export const DEFAULT_SETTINGS: KeySettings = {

@@ -28,8 +28,8 @@ export interface NewKey extends FormatRequest {
   regional?: boolean | undefined;
   /** Accept a key that exists already, if it is of the same kind and format and gives no ID outside `start` to `max`. */
   ifMissing?: boolean;
-  /** `max` is where the range ends that an import has reserved. */
-  imported?: boolean;
+  /** An import has reserved the range up to `max` in this counter. */
+  importedFrom?: string;
 }
 
 /** The key that is asked for, on a fleet whose new keys get `fleet`. The time matters only to a format with `{yy}`. */
@@ -59,7 +59,8 @@ export function recordFor(request: NewKey, fleet: KeyRegion, nowMs: number): Key
     kind: kindFor(request, start, max),
     format: spec,
     region: request.regional === false ? 'whole' : fleet,
-    importedMax: request.imported ? max : undefined,
+    importedMax: request.importedFrom ? max : undefined,
+    importedFrom: request.importedFrom,
   };
   const region = regionOf(key, undefined);
   const capacity = capacityOf(key, region);
