@@ -4,14 +4,20 @@ import type { MessageTypeDefinition } from '@grpc/proto-loader';
 import type { AdminServiceClient as _leafmint_v1_AdminServiceClient, AdminServiceDefinition as _leafmint_v1_AdminServiceDefinition } from './leafmint/v1/AdminService.js';
 import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyRequest__Output as _leafmint_v1_AdvanceKeyRequest__Output } from './leafmint/v1/AdvanceKeyRequest.js';
 import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from './leafmint/v1/AdvanceKeyResponse.js';
+import type { ApplyKeysRequest as _leafmint_v1_ApplyKeysRequest, ApplyKeysRequest__Output as _leafmint_v1_ApplyKeysRequest__Output } from './leafmint/v1/ApplyKeysRequest.js';
+import type { ApplyKeysResponse as _leafmint_v1_ApplyKeysResponse, ApplyKeysResponse__Output as _leafmint_v1_ApplyKeysResponse__Output } from './leafmint/v1/ApplyKeysResponse.js';
 import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from './leafmint/v1/CreateKeyRequest.js';
 import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from './leafmint/v1/CreateKeyResponse.js';
+import type { ExportKeysRequest as _leafmint_v1_ExportKeysRequest, ExportKeysRequest__Output as _leafmint_v1_ExportKeysRequest__Output } from './leafmint/v1/ExportKeysRequest.js';
+import type { ExportKeysResponse as _leafmint_v1_ExportKeysResponse, ExportKeysResponse__Output as _leafmint_v1_ExportKeysResponse__Output } from './leafmint/v1/ExportKeysResponse.js';
 import type { ForgetServerRequest as _leafmint_v1_ForgetServerRequest, ForgetServerRequest__Output as _leafmint_v1_ForgetServerRequest__Output } from './leafmint/v1/ForgetServerRequest.js';
 import type { ForgetServerResponse as _leafmint_v1_ForgetServerResponse, ForgetServerResponse__Output as _leafmint_v1_ForgetServerResponse__Output } from './leafmint/v1/ForgetServerResponse.js';
 import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from './leafmint/v1/GetKeyRequest.js';
 import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from './leafmint/v1/GetKeyResponse.js';
 import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from './leafmint/v1/Key.js';
+import type { KeyDefinition as _leafmint_v1_KeyDefinition, KeyDefinition__Output as _leafmint_v1_KeyDefinition__Output } from './leafmint/v1/KeyDefinition.js';
 import type { KeyFormat as _leafmint_v1_KeyFormat, KeyFormat__Output as _leafmint_v1_KeyFormat__Output } from './leafmint/v1/KeyFormat.js';
+import type { KeyOutcome as _leafmint_v1_KeyOutcome, KeyOutcome__Output as _leafmint_v1_KeyOutcome__Output } from './leafmint/v1/KeyOutcome.js';
 import type { KeyRegion as _leafmint_v1_KeyRegion, KeyRegion__Output as _leafmint_v1_KeyRegion__Output } from './leafmint/v1/KeyRegion.js';
 import type { ListKeysRequest as _leafmint_v1_ListKeysRequest, ListKeysRequest__Output as _leafmint_v1_ListKeysRequest__Output } from './leafmint/v1/ListKeysRequest.js';
 import type { ListKeysResponse as _leafmint_v1_ListKeysResponse, ListKeysResponse__Output as _leafmint_v1_ListKeysResponse__Output } from './leafmint/v1/ListKeysResponse.js';
@@ -44,14 +50,20 @@ export interface ProtoGrpcType {
       AdminService: SubtypeConstructor<typeof grpc.Client, _leafmint_v1_AdminServiceClient> & { service: _leafmint_v1_AdminServiceDefinition }
       AdvanceKeyRequest: MessageTypeDefinition<_leafmint_v1_AdvanceKeyRequest, _leafmint_v1_AdvanceKeyRequest__Output>
       AdvanceKeyResponse: MessageTypeDefinition<_leafmint_v1_AdvanceKeyResponse, _leafmint_v1_AdvanceKeyResponse__Output>
+      ApplyKeysRequest: MessageTypeDefinition<_leafmint_v1_ApplyKeysRequest, _leafmint_v1_ApplyKeysRequest__Output>
+      ApplyKeysResponse: MessageTypeDefinition<_leafmint_v1_ApplyKeysResponse, _leafmint_v1_ApplyKeysResponse__Output>
       CreateKeyRequest: MessageTypeDefinition<_leafmint_v1_CreateKeyRequest, _leafmint_v1_CreateKeyRequest__Output>
       CreateKeyResponse: MessageTypeDefinition<_leafmint_v1_CreateKeyResponse, _leafmint_v1_CreateKeyResponse__Output>
+      ExportKeysRequest: MessageTypeDefinition<_leafmint_v1_ExportKeysRequest, _leafmint_v1_ExportKeysRequest__Output>
+      ExportKeysResponse: MessageTypeDefinition<_leafmint_v1_ExportKeysResponse, _leafmint_v1_ExportKeysResponse__Output>
       ForgetServerRequest: MessageTypeDefinition<_leafmint_v1_ForgetServerRequest, _leafmint_v1_ForgetServerRequest__Output>
       ForgetServerResponse: MessageTypeDefinition<_leafmint_v1_ForgetServerResponse, _leafmint_v1_ForgetServerResponse__Output>
       GetKeyRequest: MessageTypeDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyRequest__Output>
       GetKeyResponse: MessageTypeDefinition<_leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyResponse__Output>
       Key: MessageTypeDefinition<_leafmint_v1_Key, _leafmint_v1_Key__Output>
+      KeyDefinition: MessageTypeDefinition<_leafmint_v1_KeyDefinition, _leafmint_v1_KeyDefinition__Output>
       KeyFormat: MessageTypeDefinition<_leafmint_v1_KeyFormat, _leafmint_v1_KeyFormat__Output>
+      KeyOutcome: MessageTypeDefinition<_leafmint_v1_KeyOutcome, _leafmint_v1_KeyOutcome__Output>
       KeyRegion: MessageTypeDefinition<_leafmint_v1_KeyRegion, _leafmint_v1_KeyRegion__Output>
       ListKeysRequest: MessageTypeDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysRequest__Output>
       ListKeysResponse: MessageTypeDefinition<_leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysResponse__Output>

@@ -467,6 +467,14 @@ export const schema: object = {
                   "requestType": "RegionalizeKeyRequest",
                   "responseType": "RegionalizeKeyResponse"
                 },
+                "ExportKeys": {
+                  "requestType": "ExportKeysRequest",
+                  "responseType": "ExportKeysResponse"
+                },
+                "ApplyKeys": {
+                  "requestType": "ApplyKeysRequest",
+                  "responseType": "ApplyKeysResponse"
+                },
                 "Unscramble": {
                   "requestType": "UnscrambleRequest",
                   "responseType": "UnscrambleResponse"
@@ -869,6 +877,184 @@ export const schema: object = {
                 "key": {
                   "type": "Key",
                   "id": 1
+                }
+              }
+            },
+            "KeyDefinition": {
+              "oneofs": {
+                "_start": {
+                  "oneof": [
+                    "start"
+                  ]
+                },
+                "_maxIndex": {
+                  "oneof": [
+                    "maxIndex"
+                  ]
+                },
+                "_step": {
+                  "oneof": [
+                    "step"
+                  ]
+                },
+                "_maxStep": {
+                  "oneof": [
+                    "maxStep"
+                  ]
+                },
+                "_regional": {
+                  "oneof": [
+                    "regional"
+                  ]
+                },
+                "_regionalAbove": {
+                  "oneof": [
+                    "regionalAbove"
+                  ]
+                }
+              },
+              "fields": {
+                "appkey": {
+                  "type": "string",
+                  "id": 1
+                },
+                "start": {
+                  "type": "int64",
+                  "id": 2,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "maxIndex": {
+                  "type": "int64",
+                  "id": 3,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "step": {
+                  "type": "int64",
+                  "id": 4,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "maxStep": {
+                  "type": "int64",
+                  "id": 5,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "description": {
+                  "type": "string",
+                  "id": 6
+                },
+                "disabled": {
+                  "type": "bool",
+                  "id": 7
+                },
+                "strict": {
+                  "type": "bool",
+                  "id": 8
+                },
+                "scramble": {
+                  "type": "bool",
+                  "id": 9
+                },
+                "format": {
+                  "type": "string",
+                  "id": 10
+                },
+                "reset": {
+                  "type": "string",
+                  "id": 11
+                },
+                "timezone": {
+                  "type": "string",
+                  "id": 12
+                },
+                "yearStart": {
+                  "type": "int32",
+                  "id": 13
+                },
+                "regional": {
+                  "type": "bool",
+                  "id": 14,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "regionalAbove": {
+                  "type": "int64",
+                  "id": 15,
+                  "options": {
+                    "proto3_optional": true
+                  }
+                },
+                "imported": {
+                  "type": "bool",
+                  "id": 16
+                }
+              }
+            },
+            "ExportKeysRequest": {
+              "fields": {
+                "pageToken": {
+                  "type": "string",
+                  "id": 1
+                }
+              }
+            },
+            "ExportKeysResponse": {
+              "fields": {
+                "keys": {
+                  "rule": "repeated",
+                  "type": "KeyDefinition",
+                  "id": 1
+                },
+                "nextPageToken": {
+                  "type": "string",
+                  "id": 2
+                }
+              }
+            },
+            "ApplyKeysRequest": {
+              "fields": {
+                "keys": {
+                  "rule": "repeated",
+                  "type": "KeyDefinition",
+                  "id": 1
+                },
+                "dryRun": {
+                  "type": "bool",
+                  "id": 2
+                }
+              }
+            },
+            "ApplyKeysResponse": {
+              "fields": {
+                "outcomes": {
+                  "rule": "repeated",
+                  "type": "KeyOutcome",
+                  "id": 1
+                }
+              }
+            },
+            "KeyOutcome": {
+              "fields": {
+                "appkey": {
+                  "type": "string",
+                  "id": 1
+                },
+                "action": {
+                  "type": "string",
+                  "id": 2
+                },
+                "details": {
+                  "rule": "repeated",
+                  "type": "string",
+                  "id": 3
                 }
               }
             },

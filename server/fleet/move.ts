@@ -116,12 +116,7 @@ async function fence({ store, id }: Membership, successor: Fence['successor']): 
   if (standing.successor.id !== successor.id) throw beingMoved(store, standing);
 }
 
-async function copy(
-  { position, target }: MovePlan,
-  old: Store,
-  clock: Clock,
-  progress: Progress,
-): Promise<void> {
+async function copy({ position, target }: MovePlan, old: Store, clock: Clock, progress: Progress): Promise<void> {
   const { registers, counters } = target.store;
   if (position === 1) await copyMarks(new Marks(old.registers, clock), new Marks(registers, clock), progress);
   else if (old.counters && counters) await copyKeys(old.counters, counters, progress);

@@ -6,6 +6,7 @@ import type { KeyFormat } from '../../core/generated/leafmint/v1/KeyFormat.js';
 import { AdminService } from '../../core/stubs.js';
 import type { KeyRecord } from '../ids/segment/key.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
+import { applyDefinitions, definitionOfKey } from '../ids/segment/key-definitions.js';
 import { defectOf, floorOf } from '../ids/segment/key-rules.js';
 import { storedStateOf } from '../ids/segment/key-state.js';
 import { capacityOf } from '../ids/segment/new-key.js';
@@ -13,6 +14,7 @@ import { Numbering } from '../ids/segment/numbering.js';
 import type { Region } from '../ids/segment/region.js';
 import type { Service } from '../service/service.js';
 import { authorizationOf, unary } from './calls.js';
+import { definitionFrom, definitionMessage } from './key-definitions.js';
 import type { Replies } from './replies.js';
 
 const DEFAULT_PAGE_SIZE = 100;
@@ -64,6 +66,18 @@ export function addAdminService(server: Server, service: Service, replies: Repli
     RegionalizeKey: admin(async ({ appkey, above }) => ({
       key: messageOf(await keys().regionalize(appkey, BigInt(above))),
     })),
+
+    ExportKeys: admin(async ({ pageToken }, call) => {
+      replies.hold(call, MAX_PAGE_SIZE * IDS_PER_KEY);
+      const page = await keys().list(pageToken, MAX_PAGE_SIZE);
+      const definitions = page.map((key) => definitionMessage(definitionOfKey(key, keys())));
+      return { keys: definitions, nextPageToken: page.length >= MAX_PAGE_SIZE ? page.at(-1)?.name : '' };
+    }),
+
+    ApplyKeys: admin(async (request) => {
+      const applied = await applyDefinitions(request.keys.map(definitionFrom), keys(), request.dryRun);
+      return { outcomes: applied.map(({ name, ...outcome }) => ({ appkey: name, ...outcome })) };
+    }),
 
     Unscramble: admin(async ({ appkey, id }) => ({ counter: String(await keys().unscramble(appkey, BigInt(id))) })),
 

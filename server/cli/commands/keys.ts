@@ -119,8 +119,18 @@ export function addKeysCommand(program: Command): void {
     .argument('<id>', 'an ID of that key', bigInteger)
     .action(unscramble);
 
-  for (const command of keys.commands)
-    addConnectionOptions(command.option('--json', 'print JSON, with IDs as strings'));
+  subcommand('apply', 'create and change keys to match a file of `keys export`', 'keys.yaml --dry-run', 'keys.yaml')
+    .argument('<file>', 'in YAML; keys that it does not name are left alone')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .action(async (file, flags) => (await import('./keys-apply.js')).applyKeys(file, flags));
+
+  for (const command of keys.commands) command.option('--json', 'print JSON, with IDs as strings');
+
+  subcommand('export', "print every key's definition as YAML, with no counter or secret", '> keys.yaml').action(
+    async (flags) => (await import('./keys-export.js')).exportKeys(flags),
+  );
+
+  for (const command of keys.commands) addConnectionOptions(command);
 }
 
 /** An empty one is most likely an unset shell variable, and would make a key that can never have a format. */

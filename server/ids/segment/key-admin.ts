@@ -46,8 +46,18 @@ export class KeyAdmin {
     return regionOf(key, this.keys.region);
   }
 
+  get hasRegions(): boolean {
+    return this.keys.region !== undefined;
+  }
+
+  /** Those among `names` (up to 1,000) that exist. */
+  async read(names: readonly string[]): Promise<KeyRecord[]> {
+    for (const name of names) checkKeyName(name);
+    return this.keys.read(names);
+  }
+
   async get(name: string): Promise<KeyRecord> {
-    const key = await this.find(name);
+    const [key] = await this.read([name]);
     if (!key) throw keyNotFound(name);
     return key;
   }
@@ -59,11 +69,7 @@ export class KeyAdmin {
 
   update(name: string, edit: KeyEdit): Promise<KeyRecord> {
     return this.change(name, (key) => {
-      if (edit.max !== undefined && edit.max !== key.max) checkMax(key, edit.max);
-      // A key that was broken by hand can still be disabled or described.
-      const touchesSteps = edit.step !== undefined || edit.maxStep !== undefined;
-      const steps = touchesSteps ? { step: key.step, maxStep: key.maxStep } : {};
-      checkValues({ ...DEFAULT_SETTINGS, ...steps, name, assigned: 0n, max: key.max, ...edit });
+      checkEdit(key, edit);
       return edit;
     });
   }
@@ -86,10 +92,22 @@ export class KeyAdmin {
 
   /** From now on the key issues only this region's blocks, and only above `above`. */
   async regionalize(name: string, above: bigint): Promise<KeyRecord> {
+    const region = await this.checkRegionalize(await this.get(name), above);
+    // One change sets both. Were the counter raised first, a server could reserve another region's IDs above it.
+    await this.change(name, ({ region: before, floor }) => ({
+      floor: greaterOf(floor, above),
+      region: { ...region, above: greaterOf(above, (isRegion(before) && before.above) || 0n) },
+    }));
+    await this.keys.raise(name, above);
+    return this.changed(name);
+  }
+
+  /** The region that the key would keep to. */
+  async checkRegionalize(key: KeyRecord, above: bigint): Promise<Region> {
+    const { name } = key;
     const region = await this.keys.regionForNewKey();
     if (region === 'older') throw keyRefused(name, 'can be made regional only after `leafmint upgrade`');
     if (!isRegion(region)) throw keyRefused(name, 'cannot be regional: this fleet has no --datacenter-bits');
-    const key = await this.get(name);
     if (key.kind.type === 'scrambled') {
       throw keyRefused(name, 'is scrambled, so its IDs lie all over its range: create a new key, which is regional');
     }
@@ -102,13 +120,7 @@ export class KeyAdmin {
       );
     }
     if (above < 0n || above >= ceilingOf(key)) throw invalid(`key ${quote(name)} has no IDs above ${above}`);
-    // One change sets both. Were the counter raised first, a server could reserve another region's IDs above it.
-    await this.change(name, ({ region: before, floor }) => ({
-      floor: greaterOf(floor, above),
-      region: { ...region, above: greaterOf(above, (isRegion(before) && before.above) || 0n) },
-    }));
-    await this.keys.raise(name, above);
-    return this.changed(name);
+    return region;
   }
 
   async unscramble(name: string, id: bigint): Promise<bigint> {
@@ -128,11 +140,6 @@ export class KeyAdmin {
     return { ...parsed, region: region && ownerOf(parsed.sequence, region) };
   }
 
-  private async find(name: string): Promise<KeyRecord | undefined> {
-    checkKeyName(name);
-    return (await this.keys.read([name]))[0];
-  }
-
   private async change(name: string, changesFor: (key: KeyRecord) => KeyChanges): Promise<KeyRecord> {
     checkKeyName(name);
     if (!(await this.keys.update(name, changesFor))) throw keyNotFound(name);
@@ -143,6 +150,14 @@ export class KeyAdmin {
     await this.onChange(name);
     return this.get(name);
   }
+}
+
+export function checkEdit(key: KeyRecord, edit: KeyEdit): void {
+  if (edit.max !== undefined && edit.max !== key.max) checkMax(key, edit.max);
+  // A key that was broken by hand can still be disabled or described.
+  const touchesSteps = edit.step !== undefined || edit.maxStep !== undefined;
+  const steps = touchesSteps ? { step: key.step, maxStep: key.maxStep } : {};
+  checkValues({ ...DEFAULT_SETTINGS, ...steps, name: key.name, assigned: 0n, max: key.max, ...edit });
 }
 
 function checkMax({ name, kind, format, importedMax }: KeyRecord, max: bigint): void {

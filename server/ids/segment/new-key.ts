@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { LeafmintError } from '../../../core/errors.js';
-import { MAX_ID } from '../../../core/ranges.js';
+import { greaterOf, MAX_ID } from '../../../core/ranges.js';
 import { Format } from '../format/format.js';
 import { describeSpec, type FormatRequest, specFor } from '../format/spec.js';
 import { DEFAULT_SETTINGS, type KeyKind, type KeyRecord } from './key.js';
@@ -26,6 +26,9 @@ export interface NewKey extends FormatRequest {
   scramble?: boolean;
   /** By default a key is regional if its fleet is. */
   regional?: boolean | undefined;
+  /** As if it had been made regional above this ID, like its namesake in another region. */
+  regionalAbove?: bigint | undefined;
+  disabled?: boolean;
   /** Accept a key that exists already, if it is of the same kind and format and gives no ID outside `start` to `max`. */
   ifMissing?: boolean;
   /** An import has reserved the range up to `max` in this counter. */
@@ -36,14 +39,19 @@ export interface NewKey extends FormatRequest {
 export function recordFor(request: NewKey, fleet: KeyRegion, nowMs: number): KeyRecord {
   const spec = specFor(request, nowMs);
   const format = spec ? Format.of(spec) : undefined;
-  const { name, start = format?.first ?? 1n, max = format?.last ?? MAX_ID, maxStep = 0, description = '' } = request;
+  const { regionalAbove: above, start: asked = format?.first ?? 1n, disabled = false } = request;
+  const start = above === undefined ? asked : greaterOf(asked, above + 1n);
+  const { name, max = format?.last ?? MAX_ID, maxStep = 0, description = '' } = request;
   if (format?.periods && (request.start ?? request.max) !== undefined) {
     throw invalid('a key that resets takes no first or last ID: each period runs from 1 to the end of its width');
   }
   if (start < 1n) throw invalid(`the first ID must be at least 1 (got ${start})`);
   if (format && max > format.last) throw invalid(`the format has no text above ${format.last} (got ${max})`);
   if (max < start) throw invalid(`the last ID (${max}) is below the first (${start})`);
-  if (request.regional && !isRegion(fleet)) {
+  if (above !== undefined && (above < 0n || request.regional === false || request.scramble || format?.periods)) {
+    throw invalid('only a regional key that neither is scrambled nor resets can be regional above an ID');
+  }
+  if ((request.regional || above !== undefined) && !isRegion(fleet)) {
     throw invalid(
       `a regional key needs ${fleet === 'older' ? '`leafmint upgrade`' : 'a fleet with --datacenter-bits'}`,
     );
@@ -56,9 +64,10 @@ export function recordFor(request: NewKey, fleet: KeyRegion, nowMs: number): Key
     max,
     maxStep,
     description,
+    disabled,
     kind: kindFor(request, start, max),
     format: spec,
-    region: request.regional === false ? 'whole' : fleet,
+    region: request.regional === false ? 'whole' : above !== undefined && isRegion(fleet) ? { ...fleet, above } : fleet,
     importedMax: request.importedFrom ? max : undefined,
     importedFrom: request.importedFrom,
   };

@@ -4,8 +4,12 @@ import type * as grpc from '@grpc/grpc-js'
 import type { MethodDefinition } from '@grpc/proto-loader'
 import type { AdvanceKeyRequest as _leafmint_v1_AdvanceKeyRequest, AdvanceKeyRequest__Output as _leafmint_v1_AdvanceKeyRequest__Output } from '../../leafmint/v1/AdvanceKeyRequest.js';
 import type { AdvanceKeyResponse as _leafmint_v1_AdvanceKeyResponse, AdvanceKeyResponse__Output as _leafmint_v1_AdvanceKeyResponse__Output } from '../../leafmint/v1/AdvanceKeyResponse.js';
+import type { ApplyKeysRequest as _leafmint_v1_ApplyKeysRequest, ApplyKeysRequest__Output as _leafmint_v1_ApplyKeysRequest__Output } from '../../leafmint/v1/ApplyKeysRequest.js';
+import type { ApplyKeysResponse as _leafmint_v1_ApplyKeysResponse, ApplyKeysResponse__Output as _leafmint_v1_ApplyKeysResponse__Output } from '../../leafmint/v1/ApplyKeysResponse.js';
 import type { CreateKeyRequest as _leafmint_v1_CreateKeyRequest, CreateKeyRequest__Output as _leafmint_v1_CreateKeyRequest__Output } from '../../leafmint/v1/CreateKeyRequest.js';
 import type { CreateKeyResponse as _leafmint_v1_CreateKeyResponse, CreateKeyResponse__Output as _leafmint_v1_CreateKeyResponse__Output } from '../../leafmint/v1/CreateKeyResponse.js';
+import type { ExportKeysRequest as _leafmint_v1_ExportKeysRequest, ExportKeysRequest__Output as _leafmint_v1_ExportKeysRequest__Output } from '../../leafmint/v1/ExportKeysRequest.js';
+import type { ExportKeysResponse as _leafmint_v1_ExportKeysResponse, ExportKeysResponse__Output as _leafmint_v1_ExportKeysResponse__Output } from '../../leafmint/v1/ExportKeysResponse.js';
 import type { ForgetServerRequest as _leafmint_v1_ForgetServerRequest, ForgetServerRequest__Output as _leafmint_v1_ForgetServerRequest__Output } from '../../leafmint/v1/ForgetServerRequest.js';
 import type { ForgetServerResponse as _leafmint_v1_ForgetServerResponse, ForgetServerResponse__Output as _leafmint_v1_ForgetServerResponse__Output } from '../../leafmint/v1/ForgetServerResponse.js';
 import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from '../../leafmint/v1/GetKeyRequest.js';
@@ -46,6 +50,21 @@ export interface AdminServiceClient extends grpc.Client {
   advanceKey(argument: _leafmint_v1_AdvanceKeyRequest, callback: grpc.requestCallback<_leafmint_v1_AdvanceKeyResponse__Output>): grpc.ClientUnaryCall;
   
   /**
+   * Creates or changes keys to match their definitions. If one is refused, none is changed. It may be sent again.
+   */
+  ApplyKeys(argument: _leafmint_v1_ApplyKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  ApplyKeys(argument: _leafmint_v1_ApplyKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  ApplyKeys(argument: _leafmint_v1_ApplyKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  ApplyKeys(argument: _leafmint_v1_ApplyKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Creates or changes keys to match their definitions. If one is refused, none is changed. It may be sent again.
+   */
+  applyKeys(argument: _leafmint_v1_ApplyKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  applyKeys(argument: _leafmint_v1_ApplyKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  applyKeys(argument: _leafmint_v1_ApplyKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  applyKeys(argument: _leafmint_v1_ApplyKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ApplyKeysResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
    * Creates a key, or fails with ALREADY_EXISTS.
    */
   CreateKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
@@ -59,6 +78,21 @@ export interface AdminServiceClient extends grpc.Client {
   createKey(argument: _leafmint_v1_CreateKeyRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
   createKey(argument: _leafmint_v1_CreateKeyRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
   createKey(argument: _leafmint_v1_CreateKeyRequest, callback: grpc.requestCallback<_leafmint_v1_CreateKeyResponse__Output>): grpc.ClientUnaryCall;
+  
+  /**
+   * Returns the keys' definitions, a page at a time.
+   */
+  ExportKeys(argument: _leafmint_v1_ExportKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  ExportKeys(argument: _leafmint_v1_ExportKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  ExportKeys(argument: _leafmint_v1_ExportKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  ExportKeys(argument: _leafmint_v1_ExportKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  /**
+   * Returns the keys' definitions, a page at a time.
+   */
+  exportKeys(argument: _leafmint_v1_ExportKeysRequest, metadata: grpc.Metadata, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  exportKeys(argument: _leafmint_v1_ExportKeysRequest, metadata: grpc.Metadata, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  exportKeys(argument: _leafmint_v1_ExportKeysRequest, options: grpc.CallOptions, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
+  exportKeys(argument: _leafmint_v1_ExportKeysRequest, callback: grpc.requestCallback<_leafmint_v1_ExportKeysResponse__Output>): grpc.ClientUnaryCall;
   
   /**
    * Stops reporting a server that has vanished, or fails with NOT_FOUND.
@@ -195,9 +229,19 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
   AdvanceKey: grpc.handleUnaryCall<_leafmint_v1_AdvanceKeyRequest__Output, _leafmint_v1_AdvanceKeyResponse>;
   
   /**
+   * Creates or changes keys to match their definitions. If one is refused, none is changed. It may be sent again.
+   */
+  ApplyKeys: grpc.handleUnaryCall<_leafmint_v1_ApplyKeysRequest__Output, _leafmint_v1_ApplyKeysResponse>;
+  
+  /**
    * Creates a key, or fails with ALREADY_EXISTS.
    */
   CreateKey: grpc.handleUnaryCall<_leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse>;
+  
+  /**
+   * Returns the keys' definitions, a page at a time.
+   */
+  ExportKeys: grpc.handleUnaryCall<_leafmint_v1_ExportKeysRequest__Output, _leafmint_v1_ExportKeysResponse>;
   
   /**
    * Stops reporting a server that has vanished, or fails with NOT_FOUND.
@@ -243,7 +287,9 @@ export interface AdminServiceHandlers extends grpc.UntypedServiceImplementation 
 
 export interface AdminServiceDefinition extends grpc.ServiceDefinition {
   AdvanceKey: MethodDefinition<_leafmint_v1_AdvanceKeyRequest, _leafmint_v1_AdvanceKeyResponse, _leafmint_v1_AdvanceKeyRequest__Output, _leafmint_v1_AdvanceKeyResponse__Output>
+  ApplyKeys: MethodDefinition<_leafmint_v1_ApplyKeysRequest, _leafmint_v1_ApplyKeysResponse, _leafmint_v1_ApplyKeysRequest__Output, _leafmint_v1_ApplyKeysResponse__Output>
   CreateKey: MethodDefinition<_leafmint_v1_CreateKeyRequest, _leafmint_v1_CreateKeyResponse, _leafmint_v1_CreateKeyRequest__Output, _leafmint_v1_CreateKeyResponse__Output>
+  ExportKeys: MethodDefinition<_leafmint_v1_ExportKeysRequest, _leafmint_v1_ExportKeysResponse, _leafmint_v1_ExportKeysRequest__Output, _leafmint_v1_ExportKeysResponse__Output>
   ForgetServer: MethodDefinition<_leafmint_v1_ForgetServerRequest, _leafmint_v1_ForgetServerResponse, _leafmint_v1_ForgetServerRequest__Output, _leafmint_v1_ForgetServerResponse__Output>
   GetKey: MethodDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyRequest__Output, _leafmint_v1_GetKeyResponse__Output>
   ListKeys: MethodDefinition<_leafmint_v1_ListKeysRequest, _leafmint_v1_ListKeysResponse, _leafmint_v1_ListKeysRequest__Output, _leafmint_v1_ListKeysResponse__Output>
