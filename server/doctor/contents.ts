@@ -17,7 +17,8 @@ import { fail, ok, orOk, someOf, type Verdict, warn } from './findings.js';
 
 const LOW_SHARE = 0.1;
 const YEAR_MS = 365.25 * 86_400_000;
-const RAISE_MAX = 'run `leafmint keys update KEY --max N`; for an imported key, run `leafmint import` again instead';
+const RAISE_MAX = 'run `leafmint keys update KEY --max N`';
+const IMPORT_AGAIN = 'run its `leafmint import` again, or with --fence once the old writers are gone';
 const NEW_KEY = 'a scrambled key cannot grow, nor a format widen: move its callers to a new key, then disable it';
 const ALL_RESERVED = 'all_reserved, so only the stock that servers hold is left';
 const LOW = 'low, with most of its IDs used';
@@ -37,7 +38,9 @@ const TROUBLES = {
   ),
   all_reserved: fail(ALL_RESERVED, RAISE_MAX),
   'all_reserved for good': fail(ALL_RESERVED, NEW_KEY),
+  'all_reserved import': fail(ALL_RESERVED, IMPORT_AGAIN),
   low: warn(LOW, RAISE_MAX),
+  'low import': warn(LOW, IMPORT_AGAIN),
   'low for good': warn(LOW, NEW_KEY),
   'period low': warn(
     'with most or all IDs of this day, month or year reserved',
@@ -107,6 +110,7 @@ function troubleOf(key: KeyRecord): Trouble | undefined {
   if (state !== 'disabled' && periods && reached > periods.current(Date.now() + MAX_LEAP_MS)) return 'ahead';
   if (state !== 'all_reserved' && state !== 'low') return undefined;
   if (periods) return 'period low';
+  if (key.importedMax !== undefined && key.max >= key.importedMax) return `${state} import`;
   return key.kind.type === 'scrambled' || (format && key.max >= format.last) ? `${state} for good` : state;
 }
 

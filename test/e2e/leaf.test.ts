@@ -263,6 +263,7 @@ it("lets nothing but an import move a key's last ID: no command, no edit by hand
 
   const { stdout } = await runCli(['doctor', ...stores]);
   expect(stdout).toMatch(/all_reserved.*"order".*leafmint import/s);
+  expect(stdout).not.toContain('--max');
   expect((await keys('update', 'order', '--max', '9000')).stderr).toContain('leafmint import');
 
   const restoreFirst = async () => {
