@@ -29,7 +29,12 @@ describe('import auto-increment', () => {
   async function setUp(tables: string) {
     const shop = await mysql.createDatabase();
     await shop.query(tables);
-    const pool = createPool({ uri: shop.url, supportBigNumbers: true, bigNumberStrings: true });
+    const pool = createPool({
+      uri: shop.url,
+      allowPublicKeyRetrieval: true,
+      supportBigNumbers: true,
+      bigNumberStrings: true,
+    });
     onTestFinished(() => pool.end());
     return { shop, pool, ...(await importerOf('auto-increment', shop.url)) };
   }
