@@ -15,6 +15,7 @@ import { moves } from './suites/moves.js';
 import { burst, refills, width } from './suites/scale.js';
 import { schemes } from './suites/schemes.js';
 import { sdks } from './suites/sdks.js';
+import { storeCosts } from './suites/stores.js';
 
 const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void>]> = {
   lived: ['Single calls, as a server lives', lived],
@@ -30,6 +31,7 @@ const SUITES: Record<string, [string, (report: Report, rig: Rig) => Promise<void
   formats: ['Formats and regions', formats],
   sdks: ['Java, Go and Python', sdks],
   commands: ['Commands', commands],
+  stores: ['Stores', storeCosts],
   moves: ['Moving and re-seeding', moves],
 };
 
