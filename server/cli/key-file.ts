@@ -66,7 +66,8 @@ export function textOfKeys(definitions: readonly KeyDefinition[]): string {
 }
 
 /** The file's keys, and a line for each mistake in it. */
-export function readKeys(text: string): { entries: Entry[]; mistakes: [line: number, reason: string][] } {
+export function readKeys(saved: string): { entries: Entry[]; mistakes: [line: number, reason: string][] } {
+  const text = saved.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   // The library's own search for a repeated name takes quadratic time.
   const document = parseDocument(text, { lineCounter, schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
@@ -101,7 +102,12 @@ export function readKeys(text: string): { entries: Entry[]; mistakes: [line: num
     entries.push({ definition, line });
   };
   const { contents } = document;
-  if (mistakes.length > 0) return { entries, mistakes };
+  if (mistakes.length > 0) {
+    // The parser trips over these only further on, and does not name them.
+    const odd = text.search(/^ *[\t\u00a0]|:\u00a0/m);
+    if (odd < 0) return { entries, mistakes };
+    return { entries, mistakes: [[lineCounter.linePos(odd).line, 'a tab or no-break space stands for a plain space']] };
+  }
   if (!isMap(contents)) return { entries, mistakes: [[lineOf(contents), 'the file must start with `keys:`']] };
   forEach(contents, (name, keys) => {
     if (name.toLowerCase() !== 'keys') throw new Error('only `keys:` can stand here, with each key indented under it');
