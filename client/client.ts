@@ -1,6 +1,6 @@
 import { LeafmintError } from '../core/errors.js';
 import { MAX_ID } from '../core/ranges.js';
-import { checkCount, checkKeyName, type Mode, quote } from '../core/requests.js';
+import { checkCount, checkKeyName, MAX_UUIDS, type Mode, quote } from '../core/requests.js';
 import type { WaitOptions } from '../core/waiters.js';
 import { closedError, DEFAULT_TIMEOUT_MS } from './channel.js';
 import { type ClientEvent, type SourceStats, Tally } from './events.js';
@@ -13,7 +13,6 @@ import { sharedAnswer } from './shared-calls.js';
 import { checkWaitOptions } from './wait-options.js';
 
 const MAX_KEYS = 1_000_000;
-const MAX_UUIDS = 10_000;
 
 export interface ClientOptions extends ServersOptions {
   /** The servers, each as `host:port`. They must share their stores, or be regions of one ID space. */

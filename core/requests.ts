@@ -4,6 +4,7 @@ export type Mode = 'segment' | 'snowflake';
 
 export const MAX_BATCH = 100_000;
 export const MAX_LEASE = 100_000_000;
+export const MAX_UUIDS = 10_000;
 
 // Marks count as letters, since scripts such as Devanagari cannot be written without them.
 const KEY_NAME = /^[\p{L}\p{M}\p{Nd}._:-]{1,128}$/u;

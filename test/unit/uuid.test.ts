@@ -1,8 +1,9 @@
 import { networkInterfaces } from 'node:os';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { MAX_UUIDS } from '../../core/requests.js';
 import { holdClockSequence } from '../../server/ids/uuid/clock-sequence.js';
 import { decodeUuid } from '../../server/ids/uuid/decode.js';
-import { MAX_UUIDS, nextUuids, type UuidRequest } from '../../server/ids/uuid/generate.js';
+import { nextUuids, type UuidRequest } from '../../server/ids/uuid/generate.js';
 import { macAddress } from '../../server/ids/uuid/mac.js';
 import { RandomBasedUuids } from '../../server/ids/uuid/random-based.js';
 import { TimeBasedUuids } from '../../server/ids/uuid/time-based.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { LeafmintError } from '../../../core/errors.js';
+import { MAX_UUIDS } from '../../../core/requests.js';
 import { wholeNumber } from '../arguments.js';
 import { examples, type OutputFlags, print, printJsonArray } from '../output.js';
 
@@ -54,7 +55,7 @@ async function printUuids(flags: UuidFlags): Promise<void> {
 }
 
 async function* uuidBatches(flags: UuidFlags): AsyncGenerator<string[]> {
-  const { MAX_UUIDS, nextUuids } = await import('../../ids/uuid/generate.js');
+  const { nextUuids } = await import('../../ids/uuid/generate.js');
   const request = { namespace: '', name: '', realMac: false, domain: '', localId: 0, ...flags };
   for (let left = flags.count; left > 0; left -= MAX_UUIDS) {
     yield await nextUuids({ ...request, count: Math.min(left, MAX_UUIDS) });

@@ -3,7 +3,7 @@ import { quote } from '../../../core/requests.js';
 import { ALPHABETS, type Alphabet, DECIMAL } from './alphabets.js';
 import type { Reset } from './periods.js';
 
-export const MAX_TEXT_BYTES = 128;
+const MAX_TEXT_BYTES = 128;
 const MAX_TEMPLATE_LENGTH = 256;
 
 const DATE_FIELDS = ['yyyy', 'yy', 'MM', 'dd'] as const;

@@ -1,14 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { v3, v5 } from 'uuid';
 import { LeafmintError } from '../../../core/errors.js';
-import { checkCount, quote } from '../../../core/requests.js';
+import { checkCount, MAX_UUIDS, quote } from '../../../core/requests.js';
 import { holdClockSequence } from './clock-sequence.js';
 import { DCE_DOMAINS, uuidBytes } from './decode.js';
 import { macAddress } from './mac.js';
 import { RandomBasedUuids } from './random-based.js';
 import { TimeBasedUuids } from './time-based.js';
-
-export const MAX_UUIDS = 10_000;
 
 const MAX_NAME_BYTES = 65_536;
 const MAX_LOCAL_ID = 2 ** 32 - 1;
