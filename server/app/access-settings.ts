@@ -6,7 +6,7 @@ import { LeafmintError } from '../../core/errors.js';
 import { readFileOf, readSecretLines } from '../cli/secrets.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
 import type { AccessPolicy } from '../service/access.js';
-import type { ListenOptions } from '../service/listener.js';
+import { certificatesIn, type TlsFiles } from '../service/certificates.js';
 import { parseTokens } from '../service/tokens.js';
 
 const LOOPBACK = new BlockList();
@@ -25,14 +25,17 @@ export async function readAccessPolicy(flags: ServeFlags): Promise<AccessPolicy>
   };
 }
 
-export function readTls(flags: ServeFlags): ListenOptions['tls'] {
+export function readTls(flags: ServeFlags): TlsFiles | undefined {
   const cert = readFileOf('tls-cert', flags.tlsCert);
   const key = readFileOf('tls-key', flags.tlsKey);
   const clientCa = readFileOf('tls-client-ca', flags.tlsClientCa);
   if (cert === undefined && key === undefined && clientCa === undefined) return undefined;
   if (!cert || !key) throw new LeafmintError('INVALID_ARGUMENT', 'TLS needs both --tls-cert and --tls-key, not empty');
   usable('--tls-cert and --tls-key', () => createSecureContext({ cert, key }));
-  if (clientCa !== undefined) usable('--tls-client-ca', () => new X509Certificate(clientCa));
+  // The text must hold a certificate, and no damaged one, at which OpenSSL would silently stop reading.
+  for (const pem of clientCa === undefined ? [] : [clientCa, ...certificatesIn(clientCa)]) {
+    usable('--tls-client-ca', () => new X509Certificate(pem));
+  }
   return { cert, key, clientCa };
 }
 

@@ -15,6 +15,7 @@ import { Reservation } from '../ids/snowflake/reservation.js';
 import { Snowflake } from '../ids/snowflake/snowflake.js';
 import { FIXED_TERMS } from '../ids/snowflake/terms.js';
 import type { Access } from '../service/access.js';
+import type { Certificates } from '../service/certificates.js';
 import { Service } from '../service/service.js';
 import { fixedIdOf, lockWorker, openFixedWorker } from './fixed-worker.js';
 import type { StoreSettings } from './store-settings.js';
@@ -23,6 +24,7 @@ export interface ServerParts {
   settings: StoreSettings;
   fleet: Fleet;
   access: Access;
+  certificates: Certificates | undefined;
   report: Report;
   onBug(cause: unknown): void;
 }
@@ -30,7 +32,7 @@ export interface ServerParts {
 const uptimeMs = (): number => uptime() * 1_000;
 
 /** Wires the allocators to the fleet's stores. Nothing runs until it is started. */
-export function assemble({ settings, fleet, access, report, onBug }: ServerParts): {
+export function assemble({ settings, fleet, access, certificates, report, onBug }: ServerParts): {
   service: Service;
   mender: Mender;
 } {
@@ -41,6 +43,7 @@ export function assemble({ settings, fleet, access, report, onBug }: ServerParts
   const service = new Service({
     allocators: new Allocators(keys && new Segments({ keys, clock: fleet.clock, report, uptimeMs }), undefined),
     access,
+    certificates,
     storeLabels: {
       segment: keys && both,
       snowflake: settings.snowflake ? (local ? `the data directory ${settings.dataDir}` : both) : undefined,

@@ -1,6 +1,7 @@
 import winston from 'winston';
 import { printable } from '../cli/printable.js';
 import type { IdEvent } from '../ids/events.js';
+import type { Refusal } from '../service/refusal.js';
 import { processNumber } from './processes/number.js';
 
 type Level = 'error' | 'warn' | 'info' | 'debug';
@@ -29,16 +30,22 @@ export class Log {
     this.logger.log({ ...fields, level, message });
   }
 
-  /** For what can happen once for each key or call: each message is logged at most once in ten seconds. */
-  writeSparingly(level: Level, message: string, fields: Fields): void {
+  /** For what can happen once for each key or call: each topic is logged at most once in ten seconds. */
+  writeSparingly(level: Level, message: string, fields: Fields, topic = message): void {
     const nowMs = performance.now();
-    const repeat = this.repeats.get(message);
+    const repeat = this.repeats.get(topic);
     if (repeat && nowMs < repeat.quietUntilMs) {
       repeat.skipped++;
       return;
     }
-    this.repeats.set(message, { quietUntilMs: nowMs + REPEAT_EVERY_MS, skipped: 0 });
+    this.repeats.set(topic, { quietUntilMs: nowMs + REPEAT_EVERY_MS, skipped: 0 });
     this.write(level, message, repeat?.skipped ? { ...fields, skipped: repeat.skipped } : fields);
+  }
+
+  /** Each name has a pace of its own, so that one noisy caller hides no other. */
+  refusal({ code, message, caller }: Refusal, from: string | undefined): void {
+    const fields = { ...(caller && { who: caller }), from, error: message };
+    this.writeSparingly('warn', 'refused a caller', fields, `${code} ${caller ?? message}`);
   }
 
   bug(cause: unknown): void {

@@ -9,6 +9,7 @@ import { listenHttp } from '../http/server.js';
 import type { Segments } from '../ids/segment/segments.js';
 import { Observer } from '../monitoring/observer.js';
 import { Access } from '../service/access.js';
+import { Certificates } from '../service/certificates.js';
 import type { Listener } from '../service/listener.js';
 import { readAccessPolicy, readTls } from './access-settings.js';
 import { assemble, type ServerParts } from './assemble.js';
@@ -18,6 +19,7 @@ import { Log } from './log.js';
 import { checkWitnessNamed, openStores, serverWishes } from './open-stores.js';
 import { Member } from './processes/member.js';
 import { processNumber } from './processes/number.js';
+import { reloadOnHangup } from './reload.js';
 import { stopOnSignals } from './shutdown.js';
 import { startAllocators } from './start.js';
 import { readStoreSettings } from './store-settings.js';
@@ -35,10 +37,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
   }
   const policy = await readAccessPolicy(flags);
   const access = new Access(policy);
-  const shared = { tls: readTls(flags), maxConnectionAgeMs: flags.maxConnectionAge };
+  const tlsFiles = readTls(flags);
+  const certificates = tlsFiles && new Certificates(tlsFiles);
+  const shared = { tls: certificates, maxConnectionAgeMs: flags.maxConnectionAge };
   const log = new Log(flags.logLevel);
-  // On a terminal SIGHUP means that it has closed, so there it still ends the server.
-  if (!log.forPeople) process.on('SIGHUP', () => void reloadTokens(flags, access, log));
+  reloadOnHangup(flags, access, certificates, log);
+  access.onRefusal = (refusal, from) => log.refusal(refusal, from);
   checkWitnessNamed(settings, policy.loopback);
 
   const fleet = join(await openStores(settings), serverWishes(settings), systemClock, policy.loopback);
@@ -46,6 +50,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     settings,
     fleet,
     access,
+    certificates,
     report: (event) => {
       // A refusal at the start is told once, as the reason for ending.
       if (started || event.type !== 'store-lost' || event.error.retryable) log.event(event);
@@ -106,13 +111,4 @@ async function warm(segments: Segments | undefined, names: string[], log: Log): 
     }
   };
   await Promise.all(names.map(warmKey));
-}
-
-async function reloadTokens(flags: ServeFlags, access: Access, log: Log): Promise<void> {
-  try {
-    access.adopt(await readAccessPolicy(flags));
-    log.write('info', 'reloaded the tokens');
-  } catch (error) {
-    log.write('error', 'kept the old tokens', { error: LeafmintError.from(error).message });
-  }
 }

@@ -4,11 +4,11 @@ import { readAccessPolicy, readTls } from '../app/access-settings.js';
 import { type StoreChoice, storeSecretFiles } from '../app/store-settings.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
 import { Access } from '../service/access.js';
+import { certificatesIn } from '../service/certificates.js';
 import { fail, ok, orOk, type Verdict, warn } from './findings.js';
 
 const DAY_MS = 86_400_000;
 const RENEW_WITHIN_DAYS = 30;
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 export async function checkAccess(flags: ServeFlags): Promise<Verdict[]> {
   const policy = await readAccessPolicy(flags);
@@ -17,7 +17,7 @@ export async function checkAccess(flags: ServeFlags): Promise<Verdict[]> {
   const secretFiles = [flags.adminTokenFile, flags.clientTokenFile, ...storeSecretFiles(flags), flags.tlsKey];
   const problems = [
     exposed && hasTokens && !flags.tlsCert && warn('tokens travel in the clear', 'give --tls-cert and --tls-key'),
-    !anonymous?.admin &&
+    !anonymous?.rights.admin &&
       !policy.tokens.some(([, rights]) => rights.admin) &&
       warn('nobody can manage keys through this server', 'give --admin-token-file'),
     ...secretFiles.map(
@@ -36,12 +36,12 @@ export function checkCertificates(flags: ServeFlags, stores: readonly StoreChoic
   const storeCas = Object.fromEntries(stores.map(({ kind, address }) => [`the CA of ${kind.name}`, address.tlsCa]));
   const files = { '--tls-cert': tls?.cert, '--tls-client-ca': tls?.clientCa, ...storeCas };
   return Object.entries(files).flatMap(([flag, text]) =>
-    (text?.match(CERTIFICATE) ?? []).map((pem) => judgeCertificate(flag, pem)),
+    certificatesIn(text).map((pem) => judgeCertificate(flag, pem)),
   );
 }
 
 function judgeCertificate(flag: string, pem: string): Verdict {
-  const remedy = 'renew it, and restart the servers one at a time';
+  const remedy = `renew it, and ${flag.startsWith('--') ? 'send each server SIGHUP' : 'restart the servers one at a time'}`;
   try {
     const { validFrom, validTo } = new X509Certificate(pem);
     if (Date.parse(validFrom) > Date.now()) return fail(`${flag} is not valid until ${validFrom}`, 'check the clock');

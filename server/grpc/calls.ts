@@ -19,16 +19,16 @@ export function unary<Request, Response>(
       if (!(response instanceof Promise)) return reply(null, response);
       response.then(
         (value) => reply(null, value),
-        (error) => reply(statusOf(service, error)),
+        (error) => reply(statusOf(service, error, call)),
       );
     } catch (error) {
-      reply(statusOf(service, error));
+      reply(statusOf(service, error, call));
     }
   };
 }
 
-export function statusOf(service: Service, thrown: unknown): Partial<StatusObject> {
-  const { code, message } = service.failed(thrown);
+export function statusOf(service: Service, thrown: unknown, call: { getPeer(): string }): Partial<StatusObject> {
+  const { code, message } = service.failed(thrown, call.getPeer());
   return { code: status[code], details: message };
 }
 

@@ -8,6 +8,7 @@ import type { NextUuidsRequest__Output } from '../../core/generated/leafmint/v1/
 import { countOf, type Ids, isList } from '../../core/ranges.js';
 import { checkCount, MAX_BATCH, MAX_LEASE, type Mode } from '../../core/requests.js';
 import { IdService } from '../../core/stubs.js';
+import type { Allowance } from '../ids/allocators.js';
 import { decimalLines } from '../ids/decimal-lines.js';
 import type { Format } from '../ids/format/format.js';
 import type { KeyRecord } from '../ids/segment/key.js';
@@ -32,11 +33,8 @@ const MAX_LEASED_TEXT_BYTES = 1_000_000;
 export function addIdService(server: Server, service: Service, streams: IdStreams, replies: Replies): void {
   const { allocators, access } = service;
 
-  /** The mode of a request that its caller may make. */
-  function admit(call: DrawCall): Mode {
-    const mode = modeOf(call.request.mode);
-    access.checkDraw(authorizationOf(call), mode, call.request.appkey);
-    return mode;
+  function admit(call: DrawCall, mode: Mode): Allowance {
+    return access.checkDraw(authorizationOf(call), mode, call.request.appkey);
   }
 
   async function keyOf(call: DrawCall, mode: Mode): Promise<KeyRecord | undefined> {
@@ -45,20 +43,22 @@ export function addIdService(server: Server, service: Service, streams: IdStream
   }
 
   function issue(call: DrawCall, count: number): Ids[] | Promise<Ids[]> {
-    const mode = admit(call);
+    const mode = modeOf(call.request.mode);
+    const allowance = admit(call, mode);
     const key = call.request.appkey;
     const held = (ranges: Ids[]): Ids[] => {
       replies.hold(call, count);
       return ranges;
     };
     replies.makeRoom(call, count);
-    const ranges = allocators.tryIssue(mode, key, count);
-    return ranges ? held(ranges) : allocators.issue({ mode, key, count }, signalOf(call)).then(held);
+    const ranges = allocators.tryIssue(mode, key, count, allowance);
+    return ranges ? held(ranges) : allocators.issue({ mode, key, count, allowance }, signalOf(call)).then(held);
   }
 
   const handlers: Pick<IdServiceHandlers, 'Lease' | 'Decode' | 'Bounds' | 'ParseText' | 'Describe'> = {
     Lease: unary(service, async ({ appkey, count: asked, immediate, acceptPacked, withText, alphabet }, call) => {
-      const mode = admit(call);
+      const mode = modeOf(call.request.mode);
+      const allowance = admit(call, mode);
       let count = Number(asked);
       checkCount(count, MAX_LEASE);
       const key = count > MAX_UNPACKED_IDS ? await keyOf(call, mode) : undefined;
@@ -66,7 +66,7 @@ export function addIdService(server: Server, service: Service, streams: IdStream
       const formatOf = (): Format | undefined => (withText ? allocators.formatOf(mode, appkey, alphabet) : undefined);
       const lineBytes = formatOf()?.lineBytes;
       if (lineBytes) count = Math.min(count, MAX_BATCH, Math.floor(MAX_LEASED_TEXT_BYTES / lineBytes));
-      const ranges = await allocators.lease({ mode, key: appkey, count }, immediate, signalOf(call));
+      const ranges = await allocators.lease({ mode, key: appkey, count, allowance }, immediate, signalOf(call));
       const lines = formatOf()?.lines(ranges);
       replies.hold(call, lines ? weightOf(lines.length) : ranges.some(isList) ? countOf(ranges) : ranges.length);
       return {
@@ -100,7 +100,8 @@ export function addIdService(server: Server, service: Service, streams: IdStream
         access.identify(authorizationOf(call));
         return { origin: service.origin(allocators.segments ? 'segment' : 'snowflake') };
       }
-      const mode = admit(call);
+      const mode = modeOf(request.mode);
+      admit(call, mode);
       const key = await keyOf(call, mode);
       return {
         origin: service.origin(mode, request.appkey),
@@ -125,12 +126,13 @@ export function addIdService(server: Server, service: Service, streams: IdStream
       NextIds: unary<NextIdsRequest__Output, Ids[]>(service, ({ count }, call) => issue(call, Number(count))),
       NextTexts: unary<NextTextsRequest__Output, NextTextsResponse>(service, async (request, call) => {
         const { appkey, alphabet } = request;
-        const [mode, count] = [admit(call), Number(request.count) || 1];
+        const [mode, count] = [modeOf(request.mode), Number(request.count) || 1];
+        const allowance = admit(call, mode);
         checkCount(count, MAX_TEXTS);
         allocators.formatOf(mode, appkey, alphabet); // A wrong alphabet must use up no IDs.
         const ids =
-          allocators.tryIssue(mode, appkey, count) ??
-          (await allocators.issue({ mode, key: appkey, count }, signalOf(call)));
+          allocators.tryIssue(mode, appkey, count, allowance) ??
+          (await allocators.issue({ mode, key: appkey, count, allowance }, signalOf(call)));
         const lines = allocators.formatOf(mode, appkey, alphabet)?.lines(ids) ?? decimalLines(ids);
         replies.hold(call, weightOf(lines.length));
         return { texts: lines.toString('utf8', 0, lines.length - 1).split('\n') };

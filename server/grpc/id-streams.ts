@@ -61,7 +61,7 @@ class IdStream {
 
   /** Replies that are already written still go out, ahead of the status. */
   fail(error: unknown): void {
-    if (this.isOpen) this.call.emit('error', statusOf(this.service, error));
+    if (this.isOpen) this.call.emit('error', statusOf(this.service, error, this.call));
   }
 
   private get isOpen(): boolean {
@@ -73,13 +73,13 @@ class IdStream {
     if (!this.isOpen) return;
     try {
       const [mode, key, count] = [modeOf(request.mode), request.appkey, Number(request.count)];
-      service.access.checkDraw(this.authorization, mode, key);
-      const ranges = count <= SMALL_REPLY_IDS ? service.allocators.tryIssue(mode, key, count) : undefined;
+      const allowance = service.access.checkDraw(this.authorization, mode, key);
+      const ranges = count <= SMALL_REPLY_IDS ? service.allocators.tryIssue(mode, key, count, allowance) : undefined;
       if (ranges && call.write(ranges)) return;
       call.pause();
       if (ranges) return;
       this.replies.makeRoom(call, count);
-      this.pending = this.answerLater(service.allocators.issue({ mode, key, count }, this.signal), count);
+      this.pending = this.answerLater(service.allocators.issue({ mode, key, count, allowance }, this.signal), count);
     } catch (error) {
       this.fail(error);
     }

@@ -1,7 +1,8 @@
-import type { Http2Server } from 'node:http2';
+import type { Http2SecureServer, Http2Server } from 'node:http2';
 import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from '@grpc/grpc-js';
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
+import type { TlsFiles } from '../service/certificates.js';
 import { cannotListen, type Listener, type ListenOptions } from '../service/listener.js';
 import type { Service } from '../service/service.js';
 import { addAdminService } from './admin-service.js';
@@ -32,7 +33,10 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
     }),
   });
   const gate = new Gate();
-  onHttp2Server(server, (http2) => gate.guard(http2));
+  onHttp2Server(server, (http2) => {
+    gate.guard(http2);
+    options.tls?.keepCurrent(http2 as unknown as Http2SecureServer, { ciphers: process.env.GRPC_SSL_CIPHER_SUITES });
+  });
   const replies = new Replies(service.replies, gate);
   const streams = new IdStreams(service, replies);
   addIdService(server, service, streams, replies);
@@ -43,7 +47,7 @@ export async function listenGrpc(service: Service, options: ListenOptions): Prom
   service.onPhase(updateHealth);
 
   const port = await new Promise<number>((resolve, reject) => {
-    server.bindAsync(addressOf(options), credentialsOf(options), (error, bound) =>
+    server.bindAsync(addressOf(options), credentialsOf(options.tls?.files), (error, bound) =>
       error ? reject(cannotListen('--listen', options, error)) : resolve(bound),
     );
   });
@@ -73,7 +77,7 @@ function onHttp2Server(server: Server, action: (http2: Http2Server) => void): vo
   };
 }
 
-function credentialsOf({ tls }: ListenOptions): ServerCredentials {
+function credentialsOf(tls: TlsFiles | undefined): ServerCredentials {
   if (!tls) return ServerCredentials.createInsecure();
   const identity = { cert_chain: Buffer.from(tls.cert), private_key: Buffer.from(tls.key) };
   return ServerCredentials.createSsl(tls.clientCa ? Buffer.from(tls.clientCa) : null, [identity], !!tls.clientCa);

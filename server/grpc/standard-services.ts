@@ -50,7 +50,7 @@ function paced(call: Reflection, service: Service, replies: Replies): Pick<Refle
       call.pause();
       written = replies.write(call, reply, REFLECTION_REPLY_IDS).then(
         () => call.resume(),
-        (error) => call.emit('error', statusOf(service, error)),
+        (error) => call.emit('error', statusOf(service, error, call)),
       );
     },
   };

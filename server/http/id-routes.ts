@@ -33,17 +33,17 @@ export function serveIds(
   const parameters = query === '' ? undefined : new URLSearchParams(query);
   const asked = parameters && countOf(parameters);
   const count = asked ?? 1;
-  service.access.checkDraw(exchange.request.headers.authorization, mode, key);
+  const allowance = service.access.checkDraw(exchange.request.headers.authorization, mode, key);
   service.replies.makeRoom(exchange.connection, count);
   const alphabet = parameters?.get('alphabet') ?? '';
   const format = allocators.formatOf(mode, key, alphabet);
 
-  const ranges = allocators.tryIssue(mode, key, count);
+  const ranges = allocators.tryIssue(mode, key, count, allowance);
   if (ranges) return send(service, exchange, ranges, asked, format);
   const hangup = new Hangup();
   whenOver(exchange, hangup.abort);
   return allocators
-    .issue({ mode, key, count }, hangup)
+    .issue({ mode, key, count, allowance }, hangup)
     .then((issued) => send(service, exchange, issued, asked, allocators.formatOf(mode, key, alphabet)));
 }
 

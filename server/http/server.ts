@@ -25,9 +25,9 @@ export async function listenHttp(service: Service, options: ListenOptions, extra
       response.shouldKeepAlive = false;
     router.handle(exchange);
   };
-  const server: Server = tls
-    ? createTlsServer({ cert: tls.cert, key: tls.key, ca: tls.clientCa, requestCert: !!tls.clientCa }, handle)
-    : createServer(handle);
+  const secure = tls && createTlsServer({ requestCert: !!tls.files.clientCa }, handle);
+  if (secure) tls.keepCurrent(secure);
+  const server: Server = secure ?? createServer(handle);
   const connected = tls ? 'secureConnection' : 'connection';
   gate.guard(server, connected);
   server.keepAliveTimeout = KEEP_ALIVE_MS;

@@ -21,11 +21,21 @@ const HOW_TO_TURN_ON: Record<Mode, string> = {
   snowflake: 'Snowflake IDs are off on this server: give it a witness, or --worker-id',
 };
 
+/** What one caller may take of one key, and its count of what it took. */
+export interface Allowance {
+  covers(count: number): boolean;
+  /** Sets from `least` to `most` IDs aside for a call that may wait, and says how many. It throws if there are fewer. */
+  hold(least: number, most: number): number;
+  /** Counts the IDs that a call got, and gives back the rest of what it held. */
+  settle(issued: number, held: number): void;
+}
+
 export interface IdRequest {
   mode: Mode;
   /** Ignored for Snowflake. */
   key: string;
   count: number;
+  allowance?: Allowance;
 }
 
 /** The allocators as the transports see them: it checks a request and routes it to its allocator. */
@@ -42,24 +52,26 @@ export class Allocators {
   ) {}
 
   /** The fast path: exactly `count` IDs if they are at hand. It never throws: `issue` says what is wrong. */
-  tryIssue(mode: Mode, key: string, count: number): Ids[] | undefined {
-    if (!(count >= 1 && count <= MAX_BATCH)) return undefined;
+  tryIssue(mode: Mode, key: string, count: number, allowance?: Allowance): Ids[] | undefined {
+    if (!(count >= 1 && count <= MAX_BATCH) || allowance?.covers(count) === false) return undefined;
     const ranges = (mode === 'segment' ? this.segments?.find(key) : this.snowflake)?.tryTake(count);
-    if (ranges) this.issued[mode] += count;
+    if (!ranges) return undefined;
+    this.issued[mode] += count;
+    allowance?.settle(count, 0);
     return ranges;
   }
 
   /** Exactly `count` IDs. */
   async issue(request: IdRequest, signal?: Cancellation): Promise<Ids[]> {
     checkCount(request.count, MAX_BATCH);
-    return this.draw(request, signal, (allocator, options) => allocator.take(request.count, options));
+    return this.draw(request, request.count, signal, (allocator, count, options) => allocator.take(count, options));
   }
 
   /** From one to `count` IDs. */
   async lease(request: IdRequest, immediate: boolean, signal?: Cancellation): Promise<Ids[]> {
     checkCount(request.count, MAX_LEASE);
-    return this.draw(request, signal, (allocator, options) =>
-      allocator.lease(request.count, { ...options, immediate }),
+    return this.draw(request, 1, signal, (allocator, count, options) =>
+      allocator.lease(count, { ...options, immediate }),
     );
   }
 
@@ -99,24 +111,29 @@ export class Allocators {
   }
 
   private async draw(
-    { mode, key }: IdRequest,
+    { mode, key, count: most, allowance }: IdRequest,
+    least: number,
     signal: Cancellation | undefined,
-    take: (allocator: Allocator, options: WaitOptions) => Promise<Ids[]>,
+    take: (allocator: Allocator, count: number, options: WaitOptions) => Promise<Ids[]>,
   ): Promise<Ids[]> {
+    const held = allowance?.hold(least, most) ?? most;
+    let issued = 0;
     // A full server still gives out what is at hand, so that one dry key cannot starve the others' clients.
     const full = this.waitingCalls >= MAX_WAITING_CALLS;
     this.waitingCalls++;
     try {
       const options = { signal, timeoutMs: full ? 0 : LONGEST_WAIT_MS };
       const allocator = mode === 'segment' ? await this.segmentsOrFail().open(key, options) : this.snowflakeOrFail();
-      const ranges = await take(allocator, options);
-      this.issued[mode] += countOf(ranges);
+      const ranges = await take(allocator, held, options);
+      issued = countOf(ranges);
+      this.issued[mode] += issued;
       return ranges;
     } catch (error) {
       if (!full || !LeafmintError.from(error).retryable) throw error;
       throw new LeafmintError('RESOURCE_EXHAUSTED', `${MAX_WAITING_CALLS} calls are already waiting on this server`);
     } finally {
       this.waitingCalls--;
+      allowance?.settle(issued, held);
     }
   }
 }

@@ -10,6 +10,7 @@ import type { KeyFigures } from './key-figures.js';
 import { healthOfModes, layoutSecondsOf } from './modes.js';
 import type { Observer } from './observer.js';
 import { type FleetStatus, SERVER_STATES } from './page/status.js';
+import { tokenUse } from './token-use.js';
 
 const REFILL_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
 const CALL_BUCKETS_SECONDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5];
@@ -83,6 +84,7 @@ export async function metricsPage(observer: Observer, events: EventMetrics): Pro
   const scrape = new Scrape(events.registry);
   if (book) await addKeys(scrape, book);
   addService(scrape, service);
+  addAccess(scrape, service);
   addFleet(scrape, fleet.status);
   addProcess(scrape);
   return { type: scrape.registry.contentType, body: await scrape.registry.metrics() };
@@ -103,6 +105,11 @@ class Scrape {
   addBy(label: string, name: string, help: string, values: Iterable<readonly [string, number]>): void {
     const metric = this.metric(name, help, [label]);
     for (const [labelValue, value] of values) metric.inc({ [label]: labelValue }, value);
+  }
+
+  addByAll(labels: string[], name: string, help: string, values: [labelValues: string[], value: number][]): void {
+    const metric = this.metric(name, help, labels);
+    for (const [labelValues, value] of values) metric.labels(...labelValues).inc(value);
   }
 
   private metric(name: string, help: string, labelNames: string[]): Counter | Gauge {
@@ -140,6 +147,29 @@ function addService(scrape: Scrape, service: Service): void {
   if (snowflake)
     scrape.add('layout_runout_seconds', 'Time until the timestamp bits are used up.', layoutSecondsOf(snowflake));
   scrape.add('worker_id', "This node's worker ID, or -1 if it has none.", snowflake?.reservation.grant?.worker ?? -1);
+}
+
+function addAccess(scrape: Scrape, { access, certificates }: Service): void {
+  const tokens = tokenUse(access);
+  const issued = tokens.map((token) => [token.name, Number(token.issued)] as const);
+  const refused = tokens.map((token) => [token.name, token.refusedTotal] as const);
+  scrape.addBy('token', 'token_issued_total', "IDs given out, by the token's name.", issued);
+  scrape.addBy('token', 'token_refusals_total', 'Calls beyond the scopes or the quota of a token.', refused);
+  scrape.add('unknown_token_refusals_total', 'Calls with no token or an unknown one.', access.strangersRefused);
+  scrape.addByAll(
+    ['token', 'key'],
+    'token_key_issued_total',
+    'IDs given out, for the busiest keys of each token.',
+    tokens.flatMap(({ name, keys }) => keys.map((key): [string[], number] => [[name, key.name], Number(key.issued)])),
+  );
+  scrape.addByAll(
+    ['token', 'scope'],
+    'token_quota_used_ratio',
+    'The share of a quota that is used.',
+    tokens.flatMap(({ name, quotas }) => quotas.map((quota): [string[], number] => [[name, quota.name], quota.used])),
+  );
+  const left = (certificates?.expiriesMs ?? []).map(([flag, timeMs]) => [flag, (timeMs - Date.now()) / 1_000] as const);
+  scrape.addBy('file', 'certificate_expiry_seconds', 'Time until the first certificate of a file in use ends.', left);
 }
 
 function addFleet(scrape: Scrape, { id, servers, awaitsUpgrade }: FleetStatus): void {

@@ -12,6 +12,7 @@ const SCRIPTS = [
   'morph',
   'panels',
   'server-table',
+  'token-table',
   'verdict',
   'view',
 ];

@@ -11,6 +11,7 @@ import type { KeyStatus, KeysStatus, SnowflakeStatus, Status, Traffic } from './
 import { keyProblem, pageProblems, troubledKeys } from './problems.js';
 import { ORDERS, type Order } from './ranking.js';
 import type { Rate } from './rate.js';
+import { tokenUse } from './token-use.js';
 
 const PAGE_SIZE = 25;
 const MAX_FILTER_LENGTH = 256;
@@ -49,8 +50,9 @@ export async function reportStatus(observer: Observer, events: EventMetrics, que
     nowMs: Date.now(),
     uptimeSeconds: process.uptime(),
     problems,
-    needsToken: !service.access.anonymous?.admin,
+    needsToken: !service.access.anonymous?.rights.admin,
     fleet: fleet.status,
+    tokens: tokenUse(service.access),
     modes: healthOfModes(service).map(({ mode, canIssue, failure }) => ({
       mode,
       store: service.storeLabels[mode] ?? '',

@@ -1,5 +1,6 @@
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
+import type { Certificates } from './certificates.js';
 import type { Service } from './service.js';
 
 /** Answers health checks: the service itself, or something that also knows of the server's other processes. */
@@ -9,8 +10,7 @@ export interface ListenOptions {
   host: string;
   /** 0 takes any free port. */
   port: number;
-  /** PEM text. With `clientCa`, every caller must show a certificate that it signed. */
-  tls: { cert: string; key: string; clientCa: string | undefined } | undefined;
+  tls: Certificates | undefined;
   /** Connections are asked to close at this age, so that a load balancer can spread them again. */
   maxConnectionAgeMs: number | undefined;
   health: Health;

@@ -7,6 +7,8 @@ import { Layout } from '../ids/snowflake/layout.js';
 import type { FleetStatus } from '../monitoring/page/status.js';
 import type { Access } from './access.js';
 import { CallTimer } from './call-timer.js';
+import type { Certificates } from './certificates.js';
+import { Refusal } from './refusal.js';
 import { ReplyBudget } from './reply-budget.js';
 
 export const HEALTH_NAMES = ['', 'segment', 'snowflake', 'readiness', 'liveness'] as const;
@@ -45,6 +47,7 @@ export interface FleetServers {
 export interface ServiceParts {
   allocators: Allocators;
   access: Access;
+  certificates: Certificates | undefined;
   /** Where each enabled mode's IDs come from, for people to read. */
   storeLabels: Partial<Record<Mode, string>>;
   /** Undefined until the server has reached its stores. */
@@ -58,6 +61,7 @@ export interface ServiceParts {
 export class Service {
   readonly allocators: Allocators;
   readonly access: Access;
+  readonly certificates: Certificates | undefined;
   readonly storeLabels: ServiceParts['storeLabels'];
   readonly replies = new ReplyBudget();
   /** How many calls have failed, by status. */
@@ -71,6 +75,7 @@ export class Service {
   constructor(private readonly parts: ServiceParts) {
     this.allocators = parts.allocators;
     this.access = parts.access;
+    this.certificates = parts.certificates;
     this.storeLabels = parts.storeLabels;
   }
 
@@ -130,9 +135,10 @@ export class Service {
   }
 
   /** Counts a failed call, and returns the error that its caller may see. */
-  failed(thrown: unknown): LeafmintError {
+  failed(thrown: unknown, from?: string): LeafmintError {
     const error = LeafmintError.from(thrown);
     this.errors.set(error.code, (this.errors.get(error.code) ?? 0) + 1);
+    if (error instanceof Refusal) this.access.refused(error, from);
     if (error.code === 'INTERNAL') this.parts.onBug(error.cause ?? error);
     return error;
   }

@@ -1,69 +1,102 @@
 import { LeafmintError } from '../../core/errors.js';
-import { isKeyName, type Mode } from '../../core/requests.js';
+import { isKeyName } from '../../core/requests.js';
+import { parseQuota, type Quota } from './quota.js';
 
 const MIN_TOKEN_LENGTH = 16;
 const MAX_TOKEN_LENGTH = 4_096;
 // RFC 6750's alphabet. So quotes around a token, or a rule of dashes in a file, never pass for part of one.
 const TOKEN = /^[\w.~+/-]+=*$/;
 const LETTER_OR_DIGIT = /[a-z\d]/i;
+/** Shorter than the tokens that the manual makes, so that one in the place of a name is refused and never shown. */
+const MAX_NAME_LENGTH = 31;
+const NAME = new RegExp(`^[\\p{L}\\p{M}\\p{N}._@:-]{1,${MAX_NAME_LENGTH}}$`, 'u');
+/** With a slash, it is the quota of a key that is called `name`. */
+const NAMING = /^name=([^/]*)$/i;
 
-/** What a caller may do. */
-export class Rights {
-  private readonly keys: ReadonlySet<string>;
-  private readonly prefixes: readonly string[];
-  private readonly snowflake: boolean;
-  /** Read the metrics and the status page. */
-  readonly watch: boolean;
+export const SNOWFLAKE_SCOPE = '@snowflake';
+export const WATCH_SCOPE = '@watch';
 
+/** Who a caller is, and what it may do. */
+export interface Rights {
+  /** Unlike the token, it may be shown. */
+  name: string;
+  admin: boolean;
   /** A scope is a key, a prefix followed by `*`, `@snowflake` or `@watch`. */
-  constructor(
-    scopes: readonly string[],
-    readonly admin = false,
-  ) {
-    const words = scopes.filter((scope) => scope.startsWith('@')).map((scope) => scope.toLowerCase());
-    this.keys = new Set(scopes.filter((scope) => !scope.startsWith('@') && !scope.endsWith('*')));
-    this.prefixes = scopes.filter((scope) => scope.endsWith('*')).map((scope) => scope.slice(0, -1));
-    this.snowflake = words.includes('@snowflake');
-    this.watch = words.includes('@watch');
-  }
-
-  mayDraw(mode: Mode, key: string): boolean {
-    if (mode === 'snowflake') return this.snowflake;
-    return this.keys.has(key) || this.prefixes.some((prefix) => key.startsWith(prefix));
-  }
+  scopes: ReadonlyMap<string, Quota | undefined>;
 }
 
-export const ALL_RIGHTS = new Rights(['*', '@snowflake', '@watch'], true);
-export const DRAW_RIGHTS = new Rights(['*', '@snowflake']);
+type Kind = 'admin' | 'client';
+
+const unlimited = (...scopes: string[]): Rights['scopes'] => new Map(scopes.map((scope) => [scope, undefined]));
+
+export const ALL_RIGHTS: Rights = {
+  name: 'anonymous',
+  admin: true,
+  scopes: unlimited('*', SNOWFLAKE_SCOPE, WATCH_SCOPE),
+};
+export const DRAW_RIGHTS: Rights = { name: 'anonymous', admin: false, scopes: unlimited('*', SNOWFLAKE_SCOPE) };
 
 /**
- * Reads tokens, one to a line or between semicolons; `#` starts a comment. A client token is followed by its
- * scopes. No error quotes any part of an entry, since a misplaced word may be a secret.
+ * Reads tokens, one to a line or between semicolons; `#` starts a comment. A token is followed by `name=NAME`, if it has
+ * one, and a client token by its scopes. No error quotes any part of an entry, since a misplaced word may be a secret.
  */
-export function parseTokens(text: string, kind: 'admin' | 'client'): [token: string, rights: Rights][] {
+export function parseTokens(text: string, kind: Kind): [token: string, rights: Rights][] {
   const entries = text.split(/[\r\n]+/).flatMap((line) => line.replace(/(^|\s)#.*/s, '').split(';'));
   const tokens = entries
     .map((entry) => entry.split(/[\s,]+/).filter(Boolean))
     .filter((words) => words.length > 0)
-    .map(([token = '', ...scopes], index): [string, Rights] => {
-      const fault = faultOf(token, scopes, kind);
-      if (fault) throw new LeafmintError('INVALID_ARGUMENT', `${kind} token number ${index + 1} ${fault}`);
-      return [token, kind === 'admin' ? ALL_RIGHTS : new Rights(scopes)];
+    .map(([token = '', ...rest], index): [string, Rights] => {
+      const refuse = (fault: string): never => {
+        throw new LeafmintError('INVALID_ARGUMENT', `${kind} token number ${index + 1} ${fault}`);
+      };
+      if (!isToken(token)) {
+        refuse(
+          `must be at least ${MIN_TOKEN_LENGTH} and at most ${MAX_TOKEN_LENGTH} letters, digits or - . _ ~ + /, with no quotes, and come first: make one with \`openssl rand -hex 24\``,
+        );
+      }
+      const words = rest
+        .join(' ')
+        .replace(/ ?([=/]) ?/g, '$1')
+        .split(' ');
+      const name = nameIn(words, refuse) ?? `${kind}-${index + 1}`;
+      const scopes = words.filter((word) => word !== '' && !NAMING.test(word));
+      if (kind === 'client') return [token, { name, admin: false, scopes: scopesOf(scopes, refuse) }];
+      if (scopes.length > 0) refuse('must stand alone on its line, or with name=NAME');
+      return [token, { ...ALL_RIGHTS, name }];
     });
   if (tokens.length === 0) throw new LeafmintError('INVALID_ARGUMENT', `the list of ${kind} tokens is empty`);
   return tokens;
 }
 
-function faultOf(token: string, scopes: string[], kind: 'admin' | 'client'): string | undefined {
-  const fits = token.length >= MIN_TOKEN_LENGTH && token.length <= MAX_TOKEN_LENGTH;
-  if (!fits || !TOKEN.test(token) || !LETTER_OR_DIGIT.test(token)) {
-    return `must be at least ${MIN_TOKEN_LENGTH} and at most ${MAX_TOKEN_LENGTH} letters, digits or - . _ ~ + /, with no quotes: make one with \`openssl rand -hex 24\``;
+function isToken(word: string): boolean {
+  const fits = word.length >= MIN_TOKEN_LENGTH && word.length <= MAX_TOKEN_LENGTH;
+  return fits && TOKEN.test(word) && LETTER_OR_DIGIT.test(word);
+}
+
+function nameIn(words: string[], refuse: (fault: string) => never): string | undefined {
+  const [name, other] = words.flatMap((word) => NAMING.exec(word)?.[1] ?? []);
+  if (other !== undefined) refuse('has two names');
+  if (name === undefined || NAME.test(name)) return name?.normalize();
+  return refuse(`has a name that is not 1 to ${MAX_NAME_LENGTH} letters, digits or . _ @ : -`);
+}
+
+function scopesOf(words: string[], refuse: (fault: string) => never): Rights['scopes'] {
+  if (words.length === 0) refuse('must be followed by what it may use: keys, prefix*, @snowflake or @watch');
+  const scopes = new Map<string, Quota | undefined>();
+  for (const word of words) {
+    const [typed = '', limit] = word.split(/=(.*)/);
+    const scope = typed.startsWith('@') ? typed.toLowerCase() : typed;
+    if (!isScope(scope)) refuse('has a scope that is not a key, a prefix*, @snowflake or @watch');
+    const quota = limit === undefined || scope === WATCH_SCOPE ? undefined : parseQuota(limit);
+    if (limit !== undefined && !quota) {
+      refuse('has a quota that is not like order=100000/day, with no commas, by the second, minute, hour or day');
+    }
+    if (scopes.has(scope) && (quota || scopes.get(scope))) refuse('lists a scope that has a quota twice');
+    scopes.set(scope, quota);
   }
-  if (kind === 'admin') return scopes.length > 0 ? 'must stand alone on its line' : undefined;
-  if (scopes.length === 0) return 'must be followed by what it may use: keys, prefix*, @snowflake or @watch';
-  return scopes.every(isScope) ? undefined : 'has a scope that is not a key, a prefix*, @snowflake or @watch';
+  return scopes;
 }
 
 function isScope(scope: string): boolean {
-  return /^(\*|@snowflake|@watch)$/i.test(scope) || isKeyName(scope.replace(/\*$/, ''));
+  return ['*', SNOWFLAKE_SCOPE, WATCH_SCOPE].includes(scope) || isKeyName(scope.replace(/\*$/, ''));
 }

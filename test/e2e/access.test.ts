@@ -23,6 +23,7 @@ const TOKENS = {
 };
 type Holder = keyof typeof TOKENS;
 const CLIENTS = `${TOKENS.narrow} orde order.*; ${TOKENS.drawer} order @snowflake; ${TOKENS.watcher} @watch`;
+const LOCAL = { loopback: true, mutualTls: false, allowAnonymous: false };
 const KNOWN: Holder[] = ['narrow', 'drawer', 'watcher', 'admin'];
 
 const RPCS: Record<string, MethodDefinition<object, unknown>> = { ...IdService.service, ...AdminService.service };
@@ -163,12 +164,9 @@ it('rotates tokens on SIGHUP, and keeps the old ones if the file is broken', asy
 
 it('reads tokens as people save them, and takes no decoration for one', () => {
   const text = `# Billing\r\n\r\n  ${TOKENS.drawer}\torder, 订单*  @Snowflake # until June; ask first\r\n`;
-  const [[token, rights] = []] = parseTokens(text, 'client');
-  expect([token, rights?.mayDraw('segment', '订单.eu'), rights?.mayDraw('snowflake', '')]).toEqual([
-    TOKENS.drawer,
-    true,
-    true,
-  ]);
+  const access = new Access({ ...LOCAL, tokens: parseTokens(text, 'client') });
+  access.checkDraw(`Bearer ${TOKENS.drawer}`, 'segment', '订单.eu');
+  access.checkDraw(`Bearer ${TOKENS.drawer}`, 'snowflake', '');
   for (const line of ['-'.repeat(20), '='.repeat(20), `"${TOKENS.admin}"`, `TOKEN=${TOKENS.admin}`, 'short']) {
     expect(() => parseTokens(line, 'admin'), line).toThrow('admin token number 1 must be');
   }

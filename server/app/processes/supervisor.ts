@@ -23,7 +23,7 @@ export class Supervisor {
   async start(count: number): Promise<void> {
     onStopSignal(() => void this.stop(0));
     // On a terminal SIGHUP means that it has closed, so there it still ends the server.
-    if (!this.log.forPeople) process.on('SIGHUP', () => this.signalAll('SIGHUP'));
+    if (!this.log.forPeople) process.on('SIGHUP', () => this.reloadAll());
     setInterval(() => this.endStuck(), CHECK_EVERY_MS);
 
     // The first starts alone, so that a fleet is founded once and a bad flag is reported once.
@@ -83,6 +83,11 @@ export class Supervisor {
   /** Checks are counted rather than timed, so a pause of the whole machine ends nobody. */
   private endStuck(): void {
     for (const child of this.serving) if (++child.silentChecks > MAX_SILENT_CHECKS) child.signal('SIGKILL');
+  }
+
+  /** The signal would end a process that is still loading, so such a one gets it later. */
+  private reloadAll(): void {
+    for (const child of this.children.values()) void child.started.then((up) => up && child.signal('SIGHUP'));
   }
 
   private signalAll(signal: NodeJS.Signals): void {

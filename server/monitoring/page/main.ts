@@ -5,6 +5,7 @@ import { showKey } from './key-view.js';
 import { showNode } from './panels.js';
 import { showServers } from './server-table.js';
 import type { KeysStatus, Status } from './status.js';
+import { showTokens } from './token-table.js';
 import { judge, showVerdict } from './verdict.js';
 import { addressWith, currentView, type View } from './view.js';
 
@@ -39,6 +40,7 @@ async function refresh(): Promise<void> {
   showVerdict(judge(reply), reply.needsToken);
   showNode(reply);
   showServers(reply.fleet);
+  showTokens(reply.tokens);
   byId('overview').hidden = view.key !== '';
   byId('key').hidden = view.key === '';
   if (view.key) showKey(view.key, keys, reply.needsToken);

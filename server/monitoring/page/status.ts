@@ -16,6 +16,8 @@ export interface Status {
   /** The commands in this status need an admin token. */
   needsToken: boolean;
   fleet: FleetStatus;
+  /** The busiest first. Empty if the server has no tokens. */
+  tokens: TokenStatus[];
   /** The modes that are on. */
   modes: ModeStatus[];
   /** Failed calls since the start, by status. */
@@ -67,6 +69,17 @@ export interface ServerStatus {
   silentSeconds: number;
   /** IDs a second. */
   rate: number;
+}
+
+/** What the tokens of one name have done on this server. */
+export interface TokenStatus {
+  name: string;
+  issued: string;
+  refusedTotal: number;
+  /** Its busiest keys. Snowflake IDs are under `@snowflake`. */
+  keys: { name: string; issued: string }[];
+  /** Each is named by its scope. `used` is a share. */
+  quotas: { name: string; limit: string; used: number }[];
 }
 
 export interface Traffic {
