@@ -15,6 +15,7 @@ import type { ForgetServerResponse as _leafmint_v1_ForgetServerResponse, ForgetS
 import type { GetKeyRequest as _leafmint_v1_GetKeyRequest, GetKeyRequest__Output as _leafmint_v1_GetKeyRequest__Output } from './leafmint/v1/GetKeyRequest.js';
 import type { GetKeyResponse as _leafmint_v1_GetKeyResponse, GetKeyResponse__Output as _leafmint_v1_GetKeyResponse__Output } from './leafmint/v1/GetKeyResponse.js';
 import type { Key as _leafmint_v1_Key, Key__Output as _leafmint_v1_Key__Output } from './leafmint/v1/Key.js';
+import type { KeyChange as _leafmint_v1_KeyChange, KeyChange__Output as _leafmint_v1_KeyChange__Output } from './leafmint/v1/KeyChange.js';
 import type { KeyDefinition as _leafmint_v1_KeyDefinition, KeyDefinition__Output as _leafmint_v1_KeyDefinition__Output } from './leafmint/v1/KeyDefinition.js';
 import type { KeyFormat as _leafmint_v1_KeyFormat, KeyFormat__Output as _leafmint_v1_KeyFormat__Output } from './leafmint/v1/KeyFormat.js';
 import type { KeyOutcome as _leafmint_v1_KeyOutcome, KeyOutcome__Output as _leafmint_v1_KeyOutcome__Output } from './leafmint/v1/KeyOutcome.js';
@@ -61,6 +62,7 @@ export interface ProtoGrpcType {
       GetKeyRequest: MessageTypeDefinition<_leafmint_v1_GetKeyRequest, _leafmint_v1_GetKeyRequest__Output>
       GetKeyResponse: MessageTypeDefinition<_leafmint_v1_GetKeyResponse, _leafmint_v1_GetKeyResponse__Output>
       Key: MessageTypeDefinition<_leafmint_v1_Key, _leafmint_v1_Key__Output>
+      KeyChange: MessageTypeDefinition<_leafmint_v1_KeyChange, _leafmint_v1_KeyChange__Output>
       KeyDefinition: MessageTypeDefinition<_leafmint_v1_KeyDefinition, _leafmint_v1_KeyDefinition__Output>
       KeyFormat: MessageTypeDefinition<_leafmint_v1_KeyFormat, _leafmint_v1_KeyFormat__Output>
       KeyOutcome: MessageTypeDefinition<_leafmint_v1_KeyOutcome, _leafmint_v1_KeyOutcome__Output>

@@ -550,6 +550,44 @@ export const schema: object = {
                 "region": {
                   "type": "KeyRegion",
                   "id": 14
+                },
+                "lastChange": {
+                  "type": "KeyChange",
+                  "id": 15
+                }
+              }
+            },
+            "KeyChange": {
+              "fields": {
+                "at": {
+                  "type": "string",
+                  "id": 1
+                },
+                "who": {
+                  "type": "string",
+                  "id": 2
+                },
+                "from": {
+                  "type": "string",
+                  "id": 3
+                },
+                "action": {
+                  "type": "string",
+                  "id": 4
+                },
+                "before": {
+                  "keyType": "string",
+                  "type": "string",
+                  "id": 5
+                },
+                "after": {
+                  "keyType": "string",
+                  "type": "string",
+                  "id": 6
+                },
+                "superseded": {
+                  "type": "bool",
+                  "id": 7
                 }
               }
             },
@@ -849,6 +887,10 @@ export const schema: object = {
                 "to": {
                   "type": "int64",
                   "id": 2
+                },
+                "confirmed": {
+                  "type": "bool",
+                  "id": 3
                 }
               }
             },
@@ -869,6 +911,10 @@ export const schema: object = {
                 "above": {
                   "type": "int64",
                   "id": 2
+                },
+                "confirmed": {
+                  "type": "bool",
+                  "id": 3
                 }
               }
             },
@@ -1029,6 +1075,10 @@ export const schema: object = {
                 "dryRun": {
                   "type": "bool",
                   "id": 2
+                },
+                "confirmed": {
+                  "type": "bool",
+                  "id": 3
                 }
               }
             },

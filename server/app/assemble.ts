@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { uptime } from 'node:os';
 import type { Mode } from '../../core/requests.js';
+import type { Audit } from '../audit/change.js';
 import { fixedHome } from '../fleet/fixed-workers.js';
 import type { Fleet } from '../fleet/fleet.js';
 import { Keys } from '../fleet/keys.js';
@@ -27,12 +28,13 @@ export interface ServerParts {
   certificates: Certificates | undefined;
   report: Report;
   onBug(cause: unknown): void;
+  audit: Audit;
 }
 
 const uptimeMs = (): number => uptime() * 1_000;
 
 /** Wires the allocators to the fleet's stores. Nothing runs until it is started. */
-export function assemble({ settings, fleet, access, certificates, report, onBug }: ServerParts): {
+export function assemble({ settings, fleet, access, certificates, report, onBug, audit }: ServerParts): {
   service: Service;
   mender: Mender;
 } {
@@ -51,6 +53,7 @@ export function assemble({ settings, fleet, access, certificates, report, onBug 
     fleet: () => fleet.record,
     storeId: (mode, record) => storeIdOf(mode, record, settings),
     onBug,
+    audit,
   });
   return { service, mender: new Mender(fleet, keys, report) };
 }

@@ -1,4 +1,5 @@
 import { systemClock as clock } from '../../core/clock.js';
+import { journaled } from '../audit/journal.js';
 import { note, type OutputFlags, print, printFields, printJson } from '../cli/output.js';
 import { progressNotes } from '../cli/progress.js';
 import type { StoreFlags } from '../cli/store-flags.js';
@@ -9,6 +10,7 @@ import { init, join } from '../fleet/founding.js';
 import { type Membership, membershipOf } from '../fleet/membership.js';
 import { type FleetRecord, refusal } from '../fleet/record.js';
 import { reseed } from '../fleet/reseed.js';
+import type { Stores } from '../fleet/store.js';
 import { upgrade } from '../fleet/upgrade.js';
 import { Layout } from '../ids/snowflake/layout.js';
 import { kindOf } from '../stores/kinds.js';
@@ -27,7 +29,10 @@ interface ReseedFlags extends StoreFlags {
 
 export async function runInit(flags: Flags): Promise<void> {
   const settings = readStoreSettings(flags);
-  await printRecord(await withStores(settings, (stores) => init(stores, settings.wishes, clock)), flags);
+  const record = await withStores(settings, (stores) =>
+    journaled('init', stores, () => init(stores, settings.wishes, clock)),
+  );
+  await printRecord(record, flags);
   if (settings.witnessByDefault)
     note('the witness is a file of this host, so only servers on its loopback can use this fleet');
 }
@@ -36,7 +41,9 @@ export async function runConfigure(flags: Flags & { allStopped?: boolean }): Pro
   const settings = readStoreSettings(flags);
   const { layout, datacenter } = settings.wishes;
   const record = await withStores(settings, (stores) =>
-    configure(join(stores, { layout, datacenter }, clock), settings.wishes, flags.allStopped ?? false),
+    journaled('configure', stores, () =>
+      configure(join(stores, { layout, datacenter }, clock), settings.wishes, flags.allStopped ?? false),
+    ),
   );
   await printRecord(record, flags);
 }
@@ -44,7 +51,7 @@ export async function runConfigure(flags: Flags & { allStopped?: boolean }): Pro
 export async function runUpgrade(flags: StoreFlags): Promise<void> {
   const settings = readStoreSettings(flags);
   const upgraded = await withStores(settings, (stores) =>
-    upgrade(join(stores, settings.wishes, clock), progressNotes('copied')),
+    journaled('upgrade', stores, () => upgrade(join(stores, settings.wishes, clock), progressNotes('copied'))),
   );
   await print(
     upgraded ? 'Upgraded. Servers of the earlier release can reserve no more IDs.\n' : 'There is nothing to upgrade.\n',
@@ -61,7 +68,7 @@ export async function runReseed(flags: ReseedFlags): Promise<void> {
     lookAt: (place: string, position: number) => lookAt(place, position, settings),
     progress: progressNotes('compared'),
   };
-  await withStores(settings, async (stores) => {
+  const reseedOn = async (stores: Stores): Promise<void> => {
     const { fleet, unwitnessed } = await reseed(stores, wishes, clock, options);
     const record = allStopped
       ? await configure(fleet, { layout: {}, workerSource: wishes.workerSource }, true)
@@ -77,7 +84,11 @@ export async function runReseed(flags: ReseedFlags): Promise<void> {
     if (record.notBeforeMs > Date.now())
       lines.push(`Snowflake IDs resume at ${new Date(record.notBeforeMs).toISOString()}.`);
     await print(`${lines.join('\n')}\n`);
-  });
+  };
+  // What the operator stated is part of the record, since it cannot be checked.
+  const stated = { '--new-fleet': flags.newFleet, '--old-store-gone': flags.oldStoreGone, '--all-stopped': allStopped };
+  const action = ['reseed', ...Object.entries(stated).flatMap(([flag, given]) => (given ? flag : []))].join(' ');
+  await withStores(settings, (stores) => journaled(action, stores, () => reseedOn(stores), { always: true }));
 }
 
 async function takeFixedWorker(fleet: Fleet, settings: StoreSettings, oldIsGone: boolean): Promise<void> {

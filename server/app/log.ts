@@ -1,4 +1,5 @@
 import winston from 'winston';
+import type { Audit } from '../audit/change.js';
 import { printable } from '../cli/printable.js';
 import type { IdEvent } from '../ids/events.js';
 import type { Refusal } from '../service/refusal.js';
@@ -8,6 +9,8 @@ type Level = 'error' | 'warn' | 'info' | 'debug';
 type Fields = Record<string, unknown>;
 
 const REPEAT_EVERY_MS = 10_000;
+/** No --log-level hides the audit log. */
+const LEVELS = { audit: 0, error: 0, warn: 1, info: 2, debug: 3 };
 
 /** The server's log, on stderr: readable on a terminal, and one JSON object a line anywhere else. */
 export class Log {
@@ -19,8 +22,12 @@ export class Log {
     const { combine, timestamp, json, colorize, printf } = winston.format;
     this.logger = winston.createLogger({
       level,
+      levels: LEVELS,
       defaultMeta: processNumber && { process: processNumber },
-      format: combine(timestamp(), this.forPeople ? combine(colorize(), printf(readable)) : json()),
+      format: combine(
+        timestamp(),
+        this.forPeople ? combine(colorize({ colors: { audit: 'cyan' } }), printf(readable)) : json(),
+      ),
       transports: new winston.transports.Stream({ stream: process.stderr }),
     });
     process.stderr.on('error', () => {}); // A log reader that has gone away must not stop the service.
@@ -29,6 +36,8 @@ export class Log {
   write(level: Level, message: string, fields: Fields = {}): void {
     this.logger.log({ ...fields, level, message });
   }
+
+  readonly audit: Audit = (message, fields) => void this.logger.log({ ...fields, level: 'audit', message });
 
   /** For what can happen once for each key or call: each topic is logged at most once in ten seconds. */
   writeSparingly(level: Level, message: string, fields: Fields, topic = message): void {
@@ -77,6 +86,7 @@ const LINES: Record<IdEvent['type'], [Level, string, 'sparingly'?]> = {
 };
 
 function readable({ timestamp, level, message, ...fields }: winston.Logform.TransformableInfo): string {
-  const details = Object.entries(fields).map(([name, value]) => ` ${name}=${printable(String(value))}`);
+  const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+  const details = Object.entries(fields).map(([name, value]) => ` ${name}=${printable(textOf(value))}`);
   return `${String(timestamp).slice(11, 19)} ${level} ${message}${details.join('')}`;
 }

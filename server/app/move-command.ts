@@ -1,5 +1,6 @@
 import { systemClock as clock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
+import { journaled } from '../audit/journal.js';
 import { note, print } from '../cli/output.js';
 import { progressNotes } from '../cli/progress.js';
 import type { StoreFlags } from '../cli/store-flags.js';
@@ -46,10 +47,12 @@ export async function runMove(flags: StoreFlags & { dryRun?: boolean }): Promise
 
     for (const [position, target] of steps) {
       const plan = await planMove(stores, position, target);
-      await move(plan, clock, {
-        fenced: () => note(`Fenced ${stores[position]?.label}. Servers now live on their stock.`),
-        pass: (verb) => progressNotes(verb, keys),
-      });
+      const carryOut = () =>
+        move(plan, clock, {
+          fenced: () => note(`Fenced ${stores[position]?.label}. Servers now live on their stock.`),
+          pass: (verb) => progressNotes(verb, keys),
+        });
+      await journaled('move', stores, carryOut, { after: plan.after });
       stores = plan.after;
     }
     await print(`Moved. Restart each server, in turn, on ${stores.map(({ place }) => place).join(' and ')}.\n`);

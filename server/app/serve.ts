@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { addressOf } from '../../core/host-port.js';
+import { followJournal } from '../audit/journal.js';
 import type { ServeFlags } from '../cli/serve-flags.js';
 import { join } from '../fleet/founding.js';
 import { listenGrpc } from '../grpc/server.js';
@@ -58,6 +59,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       watching?.report(event);
     },
     onBug: (cause) => log.bug(cause),
+    audit: log.audit,
   };
   const { service, mender } = assemble(parts);
   const observer = new Observer(service, fleet);
@@ -81,6 +83,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   observer.start(identity);
   const { ready } = await startAllocators(parts, node, identity.name);
   started = true;
+  if ((processNumber || 1) === 1) void ready.then(() => followJournal(fleet.stores, log.audit));
   if (!policy.loopback && !shared.tls && access.hasTokens)
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
 

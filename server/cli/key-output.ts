@@ -1,5 +1,6 @@
 import type { Key__Output as Key } from '../../core/generated/leafmint/v1/Key.js';
 import { type Reset, UNITS } from '../ids/format/periods.js';
+import { textOfValues } from './change-output.js';
 import { note, type OutputFlags, printFields, printJson, printJsonArray, printTable } from './output.js';
 
 const HEADINGS = ['KEY', 'KIND', 'STATE', 'RESERVED', 'MAX', 'STEP', 'DESCRIPTION'];
@@ -20,6 +21,7 @@ export function printKey(key: Key, { json }: OutputFlags): Promise<void> {
     step: key.step,
     'max-step': key.maxStep === '0' ? undefined : key.maxStep,
     description: key.description,
+    ...changeFields(key),
   });
 }
 
@@ -49,6 +51,16 @@ function formatFields({ format }: Key): Record<string, string | number | undefin
     'year-start': yearStart || undefined,
     sample,
     capacity: `${capacity} IDs${each}`,
+  };
+}
+
+function changeFields({ lastChange }: Key): Record<string, string | undefined> {
+  if (!lastChange) return {};
+  const { at, who, from, action, superseded } = lastChange;
+  return {
+    [action === 'create' ? 'created' : 'changed']: `${at} by ${who} from ${from}`,
+    change: textOfValues(lastChange),
+    'changed-since': superseded ? 'by hand, by a halt or while a store was restored' : undefined,
   };
 }
 

@@ -30,6 +30,7 @@ export function toFields(key: Partial<KeyRecord>): KeyFields {
     scramble_last: scramble?.last,
     format: key.format === null ? '' : key.format && textOfSpec(key.format),
     region: key.region && textOfRegion(key.region),
+    last_change: key.lastChange,
   };
   return Object.fromEntries(
     Object.entries(values)
@@ -85,6 +86,7 @@ export function fromFields(name: string, fields: Readonly<Record<string, unknown
       : { type: strict ? 'strict' : 'plain' },
     format: parsed('format', specFrom, DEFAULT_SETTINGS.format),
     region: parsed('region', regionFrom, DEFAULT_SETTINGS.region),
+    ...(fields.last_change != null && { lastChange: String(fields.last_change) }),
   };
   return defect ? { ...key, defect } : key;
 }

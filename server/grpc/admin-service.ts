@@ -4,6 +4,8 @@ import type { AdminServiceHandlers } from '../../core/generated/leafmint/v1/Admi
 import type { Key } from '../../core/generated/leafmint/v1/Key.js';
 import type { KeyFormat } from '../../core/generated/leafmint/v1/KeyFormat.js';
 import { AdminService } from '../../core/stubs.js';
+import type { Author } from '../audit/change.js';
+import { audited, lastChangeOf } from '../audit/keys.js';
 import type { KeyRecord } from '../ids/segment/key.js';
 import type { KeyAdmin } from '../ids/segment/key-admin.js';
 import { applyDefinitions, definitionOfKey } from '../ids/segment/key-definitions.js';
@@ -24,28 +26,29 @@ const IDS_PER_KEY = 30;
 
 export function addAdminService(server: Server, service: Service, replies: Replies): void {
   const keys = (): KeyAdmin => service.allocators.segmentsOrFail().admin;
+  const keysOf = (author: Author): KeyAdmin => keys().through((store) => audited(store, author, service.audit));
   const messageOf = (key: KeyRecord): Key => keyMessage(key, keys().regionOf(key));
   const admin = <Request, Response>(
-    answer: (request: Request, call: ServerUnaryCall<Request, Response>) => Promise<Response>,
+    answer: (request: Request, author: Author, call: ServerUnaryCall<Request, Response>) => Promise<Response>,
   ): handleUnaryCall<Request, Response> =>
     unary(service, (request, call) => {
-      service.access.checkAdmin(authorizationOf(call));
-      return answer(request, call);
+      const who = service.access.checkAdmin(authorizationOf(call));
+      return answer(request, { who, from: call.getPeer() }, call);
     });
 
   const handlers: AdminServiceHandlers = {
-    CreateKey: admin(async (request) => {
+    CreateKey: admin(async (request, author) => {
       const { appkey: name, description, strict, scramble, ifMissing } = request;
       const { format, reset, timezone, yearStart, regional } = request;
       const start = request.start === undefined ? undefined : BigInt(request.start);
       const newKey = { name, start, description, strict, scramble, ifMissing, ...limitsOf(request) };
-      const { key, created } = await keys().create({ ...newKey, format, reset, timezone, yearStart, regional });
+      const { key, created } = await keysOf(author).create({ ...newKey, format, reset, timezone, yearStart, regional });
       return { key: messageOf(key), created };
     }),
 
     GetKey: admin(async ({ appkey }) => ({ key: messageOf(await keys().get(appkey)) })),
 
-    ListKeys: admin(async ({ pageSize, pageToken }, call) => {
+    ListKeys: admin(async ({ pageSize, pageToken }, _author, call) => {
       if (pageSize < 0 || pageSize > MAX_PAGE_SIZE) {
         throw new LeafmintError('INVALID_ARGUMENT', `page_size must be from 0 to ${MAX_PAGE_SIZE} (got ${pageSize})`);
       }
@@ -55,27 +58,31 @@ export function addAdminService(server: Server, service: Service, replies: Repli
       return { keys: page.map(messageOf), nextPageToken: page.length >= limit ? page.at(-1)?.name : '' };
     }),
 
-    UpdateKey: admin(async (request) => {
+    UpdateKey: admin(async (request, author) => {
       const { appkey, description, disabled } = request;
       const edit = { ...limitsOf(request), ...(description !== undefined && { description }) };
-      return { key: messageOf(await keys().update(appkey, { ...edit, ...(disabled !== undefined && { disabled }) })) };
+      return {
+        key: messageOf(await keysOf(author).update(appkey, { ...edit, ...(disabled !== undefined && { disabled }) })),
+      };
     }),
 
-    AdvanceKey: admin(async ({ appkey, to }) => ({ key: messageOf(await keys().advance(appkey, BigInt(to))) })),
-
-    RegionalizeKey: admin(async ({ appkey, above }) => ({
-      key: messageOf(await keys().regionalize(appkey, BigInt(above))),
+    AdvanceKey: admin(async ({ appkey, to, confirmed }, author) => ({
+      key: messageOf(await keysOf(author).advance(appkey, BigInt(to), confirmed)),
     })),
 
-    ExportKeys: admin(async ({ pageToken }, call) => {
+    RegionalizeKey: admin(async ({ appkey, above, confirmed }, author) => ({
+      key: messageOf(await keysOf(author).regionalize(appkey, BigInt(above), confirmed)),
+    })),
+
+    ExportKeys: admin(async ({ pageToken }, _author, call) => {
       replies.hold(call, MAX_PAGE_SIZE * IDS_PER_KEY);
       const page = await keys().list(pageToken, MAX_PAGE_SIZE);
       const definitions = page.map((key) => definitionMessage(definitionOfKey(key, keys())));
       return { keys: definitions, nextPageToken: page.length >= MAX_PAGE_SIZE ? page.at(-1)?.name : '' };
     }),
 
-    ApplyKeys: admin(async (request) => {
-      const applied = await applyDefinitions(request.keys.map(definitionFrom), keys(), request.dryRun);
+    ApplyKeys: admin(async (request, author) => {
+      const applied = await applyDefinitions(request.keys.map(definitionFrom), keysOf(author), request);
       return { outcomes: applied.map(({ name, ...outcome }) => ({ appkey: name, ...outcome })) };
     }),
 
@@ -93,7 +100,11 @@ export function addAdminService(server: Server, service: Service, replies: Repli
       };
     }),
 
-    ForgetServer: admin(({ name }) => service.servers.forget(name).then(() => ({}))),
+    ForgetServer: admin(async ({ name }, author) => {
+      await service.servers.forget(name);
+      service.audit('forgot a server', { server: name, ...author });
+      return {};
+    }),
   };
   server.addService(AdminService.service, handlers);
 }
@@ -127,6 +138,7 @@ function keyMessage(key: KeyRecord, region: Region | undefined): Key {
     defect: defectOf(key) ?? '',
     state: storedStateOf(key),
     format: formatMessage(key, region),
+    lastChange: lastChangeOf(key),
     region: region && { index: region.index, count: region.count, above: region.above?.toString() },
   };
 }

@@ -3,6 +3,7 @@ import { LeafmintError } from '../../core/errors.js';
 import { quote } from '../../core/requests.js';
 import { withStores } from '../app/open-stores.js';
 import { readStoreSettings } from '../app/store-settings.js';
+import { auditCommand } from '../audit/command.js';
 import { note, type OutputFlags, printJson, printTable } from '../cli/output.js';
 import { readFileOf, readSecret } from '../cli/secrets.js';
 import type { StoreFlags } from '../cli/store-flags.js';
@@ -68,7 +69,8 @@ export async function runImport(
     const target = fleet ? label : 'stores that no server of this release has used yet, whose keys are not compared';
     note(`${flags.dryRun ? 'Dry run, which changes nothing,' : 'Importing'} into ${target}.`);
 
-    const takeover = flags.dryRun ? undefined : new Takeover(source, keys);
+    const audit = auditCommand(`import from ${source.place}`, stores, keys);
+    const takeover = flags.dryRun ? undefined : new Takeover(source, audit.keys);
     const outcomes: Outcome[] = [];
     try {
       // A stem is fenced before its branches, and so is unfenced after them.
@@ -78,6 +80,7 @@ export async function runImport(
         outcomes.push(await importOne({ counter, name, origin, key, fleet }, takeover, flags));
       }
     } finally {
+      await audit.finish();
       await show(outcomes, flags);
     }
     if (outcomes.some(({ action }) => action === 'skip')) process.exitCode = EXIT_SKIPPED;

@@ -1,5 +1,6 @@
 import { type ErrorCode, LeafmintError } from '../../core/errors.js';
 import type { Mode } from '../../core/requests.js';
+import type { Audit } from '../audit/change.js';
 import type { FleetRecord } from '../fleet/record.js';
 import type { Allocators } from '../ids/allocators.js';
 import { regionalOrigin } from '../ids/segment/regional-origin.js';
@@ -55,12 +56,14 @@ export interface ServiceParts {
   storeId(mode: Mode, fleet: FleetRecord): string;
   /** Told of errors that are bugs. Callers see only "internal error". */
   onBug(cause: unknown): void;
+  audit: Audit;
 }
 
 /** One running node as gRPC and HTTP see it. */
 export class Service {
   readonly allocators: Allocators;
   readonly access: Access;
+  readonly audit: Audit;
   readonly certificates: Certificates | undefined;
   readonly storeLabels: ServiceParts['storeLabels'];
   readonly replies = new ReplyBudget();
@@ -75,6 +78,7 @@ export class Service {
   constructor(private readonly parts: ServiceParts) {
     this.allocators = parts.allocators;
     this.access = parts.access;
+    this.audit = parts.audit;
     this.certificates = parts.certificates;
     this.storeLabels = parts.storeLabels;
   }

@@ -128,12 +128,12 @@ describe('keys', () => {
     ]) {
       expect(await again(flags)).toMatchObject({ code: 1, stderr: expect.stringContaining(reason) });
     }
-    const { code, stderr } = await again('--start 5000000');
+    const { code, stderr } = await again('--start 4000000');
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('may give IDs from 100') });
 
     await output(/`leafmint (.*)`/.exec(stderr)[1]);
-    expect((await again('--start 5000000')).code).toBe(0);
-    expect(await output('next items')).toBe('5000000\n');
+    expect((await again('--start 4000000')).code).toBe(0);
+    expect(await output('next items')).toBe('4000000\n');
   });
 
   test('a disabled key gives nothing until it is enabled, and advance skips ahead', async () => {

@@ -236,11 +236,13 @@ test('the page works behind a proxy that puts it under a prefix', async () => {
   await reads(await open(`http://${LOOPBACK}:${port}/ids/`), 'h1', 'All is well');
 });
 
-test("a watcher's token works as the browser's password", async () => {
+test("a watcher's token works as the browser's password, and the page shows its use by name", async () => {
   const token = 'watcher-0123456789abcdef';
-  const server = await serve({ env: { LEAFMINT_CLIENT_TOKEN: `${token} @watch` } });
+  const server = await serve({ env: { LEAFMINT_CLIENT_TOKEN: `${token} name=shop @watch @snowflake=100/day` } });
+  await fetch(`${server.httpUrl}/api/snowflake/get?count=40`, { headers: { authorization: `Bearer ${token}` } });
   const page = await open(server.httpUrl.replace('//', `//anyone:${token}@`));
   await reads(page, 'h1', 'All is well');
+  await reads(page, '#token-rows', /shop.*@snowflake: 40.*40% of 100\/day/s);
   await page.getByLabel('Decode a Snowflake ID').fill('4097');
   await page.getByRole('button', { name: 'Decode' }).click();
   await reads(page, '#decoded', /Worker\s+1\s+Sequence\s+1/);

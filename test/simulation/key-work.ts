@@ -168,7 +168,7 @@ export class KeyWork {
     return {
       'advance a key': change('floor', async (admin, { name, assigned }) => {
         const to = assigned + BigInt(dice.between(-50, 50));
-        await admin.advance(name, to);
+        await admin.advance(name, to, true);
         floors.set(name, greaterOf(to, floors.get(name) ?? 0n));
       }),
       'disable a key': change('state', (admin, { name, disabled }) =>

@@ -160,6 +160,16 @@ describe('clocks', () => {
     await expect(node.next()).rejects.toThrow('the clock has leapt');
   });
 
+  test('skipping most of what today has left must be confirmed', async () => {
+    const { rig, node } = await fleetAt('2030-01-01T12:00Z');
+    const [id] = await node.take();
+    const { admin } = node.segments;
+    await rig.finish(admin.advance('order', id + 400_000n));
+    await expect(rig.finish(admin.advance('order', id + 800_000n))).rejects.toThrow('in this period');
+    await rig.finish(admin.advance('order', id + 800_000n, true));
+    expect(await node.next()).toBe('20300101-800002');
+  });
+
   test('a key cannot be advanced into tomorrow', async () => {
     const { rig, node } = await fleetAt('2030-01-01T12:00Z');
     const [id] = await node.take();

@@ -77,5 +77,9 @@ export function addFleetCommands(program: Command): void {
   addUrlFlag(move, 'to', 'the empty store that takes the counters');
   addUrlFlag(move, 'to-witness', 'the empty store that becomes the witness');
 
-  for (const command of [init, reseed, upgrade, configure, move]) addStoreFlags(command);
+  const history = add('history', 'list who changed the fleet, when and how', '', '')
+    .option('--json', 'print JSON')
+    .action(async (flags) => (await import('../../app/history-command.js')).runHistory(flags));
+
+  for (const command of [init, reseed, upgrade, configure, move, history]) addStoreFlags(command);
 }

@@ -13,8 +13,10 @@ const PAGE_SIZE = 1_000;
 const FORMAT_HELP =
   'give IDs as text: any letters, {yyyy} {yy} {MM} {dd}, one of {seq:N} {base62:N} {base58:N} {base32:N}, ' +
   'and {luhn}; fixed at creation';
+const YES_HELP = 'confirm a step that skips more than half of the IDs that are left';
 
 type Flags = ConnectionFlags & OutputFlags;
+type SkipFlags = Flags & { yes?: boolean };
 
 interface SettingFlags extends Flags {
   max?: bigint;
@@ -102,11 +104,13 @@ export function addKeysCommand(program: Command): void {
   subcommand('advance', "move a key's counter forward, never back; this also lifts a halt", 'order --to 5000000')
     .argument('<key>', "the key's name", keyName)
     .requiredOption('--to <id>', 'servers go on above this value', bigInteger)
+    .option('--yes', YES_HELP)
     .action(advanceKey);
 
   subcommand('regionalize', "make an older key keep to this region's blocks", 'order --above 5000000')
     .argument('<key>', "the key's name", keyName)
     .requiredOption('--above <id>', 'beyond what any region has reserved; give the same in every region', bigInteger)
+    .option('--yes', YES_HELP)
     .action(regionalizeKey);
 
   subcommand('parse', 'print the date and number behind a text of a formatted key', 'order-no ORD20270104-000123')
@@ -122,6 +126,7 @@ export function addKeysCommand(program: Command): void {
   subcommand('apply', 'create and change keys to match a file of `keys export`', 'keys.yaml --dry-run', 'keys.yaml')
     .argument('<file>', 'in YAML; keys that it does not name are left alone')
     .option('--dry-run', 'say what would change, and change nothing')
+    .option('--yes', YES_HELP)
     .action(async (file, flags) => (await import('./keys-apply.js')).applyKeys(file, flags));
 
   for (const command of keys.commands) command.option('--json', 'print JSON, with IDs as strings');
@@ -184,14 +189,14 @@ async function updateKey(appkey: string, flags: UpdateFlags): Promise<void> {
   await printKey(key as Key, flags);
 }
 
-async function advanceKey(appkey: string, flags: Flags & { to: bigint }): Promise<void> {
-  const request = { appkey, to: flags.to.toString() };
+async function advanceKey(appkey: string, flags: SkipFlags & { to: bigint }): Promise<void> {
+  const request = { appkey, to: flags.to.toString(), confirmed: flags.yes };
   const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'advanceKey', request, wait));
   await printKey(key as Key, flags);
 }
 
-async function regionalizeKey(appkey: string, flags: Flags & { above: bigint }): Promise<void> {
-  const request = { appkey, above: flags.above.toString() };
+async function regionalizeKey(appkey: string, flags: SkipFlags & { above: bigint }): Promise<void> {
+  const request = { appkey, above: flags.above.toString(), confirmed: flags.yes };
   const { key } = await ask(flags, (server, wait) => server.call(server.admin, 'regionalizeKey', request, wait));
   await printKey(key as Key, flags);
 }

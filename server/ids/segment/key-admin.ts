@@ -5,7 +5,7 @@ import { Format } from '../format/format.js';
 import { type ParsedText, parseText } from '../format/parse.js';
 import { Template } from '../format/template.js';
 import { DEFAULT_SETTINGS, type KeyChanges, type KeyRecord } from './key.js';
-import { ceilingOf, keyNotFound, keyRefused, regionOf } from './key-rules.js';
+import { ceilingOf, floorOf, keyNotFound, keyRefused, regionOf } from './key-rules.js';
 import type { KeyStore } from './key-store.js';
 import { checkValues, differenceOf, type NewKey, recordFor } from './new-key.js';
 import { Numbering } from './numbering.js';
@@ -21,6 +21,11 @@ export class KeyAdmin {
     private readonly onChange: (name: string) => Promise<void> | undefined = () => undefined,
     private readonly nowMs: () => Promise<number> = () => keys.now(),
   ) {}
+
+  /** The same admin, writing through a wrapper of its store. */
+  through(wrap: (keys: KeyStore) => KeyStore): KeyAdmin {
+    return new KeyAdmin(wrap(this.keys), this.onChange, this.nowMs);
+  }
 
   async create(request: NewKey): Promise<{ key: KeyRecord; created: boolean }> {
     checkKeyName(request.name);
@@ -75,7 +80,7 @@ export class KeyAdmin {
   }
 
   /** From now on no ID at or below `to` is issued, not even from a server's stock. */
-  async advance(name: string, to: bigint): Promise<KeyRecord> {
+  async advance(name: string, to: bigint, confirmed = false): Promise<KeyRecord> {
     const key = await this.get(name);
     if (to < 0n || to > ceilingOf(key))
       throw invalid(`key ${quote(name)} can go from 0 to ${ceilingOf(key)} (got ${to})`);
@@ -86,13 +91,16 @@ export class KeyAdmin {
     if (format?.periods && format.periodOf(to) > format.periods.at(await this.nowMs())) {
       throw invalid(`${to} belongs to ${format.periods.nameOf(format.periodOf(to))}, which has not begun`);
     }
+    if (!confirmed) await this.checkSkip(key, to);
     await this.keys.raise(name, to);
     return this.change(name, ({ floor }) => ({ floor: greaterOf(floor, to), ...(key.halted && { halted: false }) }));
   }
 
   /** From now on the key issues only this region's blocks, and only above `above`. */
-  async regionalize(name: string, above: bigint): Promise<KeyRecord> {
-    const region = await this.checkRegionalize(await this.get(name), above);
+  async regionalize(name: string, above: bigint, confirmed = false): Promise<KeyRecord> {
+    const key = await this.get(name);
+    const region = await this.checkRegionalize(key, above);
+    if (!confirmed) await this.checkSkip(key, above);
     // One change sets both. Were the counter raised first, a server could reserve another region's IDs above it.
     await this.change(name, ({ region: before, floor }) => ({
       floor: greaterOf(floor, above),
@@ -138,6 +146,20 @@ export class KeyAdmin {
     const parsed = parseText(Format.of(key.format), text);
     const region = this.regionOf(key);
     return { ...parsed, region: region && ownerOf(parsed.sequence, region) };
+  }
+
+  /** A counter never goes back, so one mistyped number could end a key, or its present period. */
+  async checkSkip(key: KeyRecord, to: bigint): Promise<void> {
+    const format = key.format && Format.of(key.format);
+    let [reached, last] = [greaterOf(key.assigned, floorOf(key)), ceilingOf(key)];
+    if (format?.periods) {
+      const base = BigInt(format.periods.at(await this.nowMs())) * format.capacity;
+      [reached, last] = [greaterOf(reached, base), base + format.capacity - 1n];
+    }
+    if (to <= reached || 2n * (to - reached) <= last - reached) return;
+    const left = `${last - reached} IDs left${format?.periods ? ' in this period' : ''}`;
+    const remedy = 'if you mean it, add --yes (in a call, set confirmed)';
+    throw keyRefused(key.name, `has ${left}, and skipping ${to - reached} of them cannot be undone: ${remedy}`);
   }
 
   private async change(name: string, changesFor: (key: KeyRecord) => KeyChanges): Promise<KeyRecord> {

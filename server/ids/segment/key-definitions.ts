@@ -63,7 +63,7 @@ export function definitionOfKey(key: KeyRecord, admin: KeyAdmin): KeyDefinition 
 export async function applyDefinitions(
   definitions: readonly KeyDefinition[],
   admin: KeyAdmin,
-  dryRun: boolean,
+  { dryRun, confirmed }: { dryRun: boolean; confirmed: boolean },
 ): Promise<Applied[]> {
   const names = [...new Set(definitions.map(({ name }) => name))];
   if (names.length < definitions.length || names.length > MAX_DEFINITIONS) {
@@ -75,7 +75,9 @@ export async function applyDefinitions(
       const { name } = definition;
       const key = existing.get(name);
       try {
-        const changes = key ? await changesOf(key, definition, admin) : [await creationOf(definition, admin)];
+        const changes = key
+          ? await changesOf(key, definition, admin, confirmed)
+          : [await creationOf(definition, admin)];
         const action = !key ? 'create' : changes.length > 0 ? 'update' : 'keep';
         return { name, action, details: changes.flatMap(({ details }) => details), changes };
       } catch (error) {
@@ -101,7 +103,12 @@ async function creationOf(definition: KeyDefinition, admin: KeyAdmin): Promise<C
 }
 
 /** In the order in which they must be made. */
-async function changesOf(key: KeyRecord, definition: KeyDefinition, admin: KeyAdmin): Promise<Change[]> {
+async function changesOf(
+  key: KeyRecord,
+  definition: KeyDefinition,
+  admin: KeyAdmin,
+  confirmed: boolean,
+): Promise<Change[]> {
   const { name, importedMax } = key;
   const { regionalAbove } = definition;
   const region = admin.regionOf(key);
@@ -120,13 +127,21 @@ async function changesOf(key: KeyRecord, definition: KeyDefinition, admin: KeyAd
   const edited = { ...key, ...edit };
   if (regionalAbove !== undefined && regionalAbove > (region?.above ?? -1n)) {
     await admin.checkRegionalize(edited, regionalAbove);
-    changes.push({ details: [`regional above ${regionalAbove}`], make: () => admin.regionalize(name, regionalAbove) });
+    if (!confirmed) await admin.checkSkip(edited, regionalAbove);
+    changes.push({
+      details: [`regional above ${regionalAbove}`],
+      make: () => admin.regionalize(name, regionalAbove, true),
+    });
   }
   const { start = 0n } = definition;
   if (start - 1n > floorOf(key)) {
     if (key.halted) throw keyRefused(name, 'is halted: run `leafmint keys advance` past every ID in use');
     if (start > ceilingOf(edited)) throw keyRefused(name, `cannot start above its last ID, ${ceilingOf(edited)}`);
-    changes.push({ details: [`start ${floorOf(key) + 1n} -> ${start}`], make: () => admin.advance(name, start - 1n) });
+    if (!confirmed) await admin.checkSkip(edited, start - 1n);
+    changes.push({
+      details: [`start ${floorOf(key) + 1n} -> ${start}`],
+      make: () => admin.advance(name, start - 1n, true),
+    });
   }
   return changes;
 }

@@ -31,6 +31,8 @@ export interface KeySettings {
   readonly format: FormatSpec | null;
   /** Once it is a region, it stays one. */
   readonly region: KeyRegion;
+  /** Who changed it last, as server/audit writes that. No ID depends on it, so the witness has no copy. */
+  readonly lastChange?: string | undefined;
   /** What `formOf` gave when the key was first seen. A key whose kind no longer gives that is refused. */
   readonly form?: string | undefined;
   /** For a key that an import made: the IDs above this belong to the system that it came from. */

@@ -8,6 +8,10 @@ export interface AdvanceKeyRequest {
    * Servers go on above this value.
    */
   'to'?: (number | string | Long);
+  /**
+   * Without this, skipping more than half of the IDs that are left fails with FAILED_PRECONDITION.
+   */
+  'confirmed'?: (boolean);
 }
 
 export interface AdvanceKeyRequest__Output {
@@ -16,4 +20,8 @@ export interface AdvanceKeyRequest__Output {
    * Servers go on above this value.
    */
   'to': (string);
+  /**
+   * Without this, skipping more than half of the IDs that are left fails with FAILED_PRECONDITION.
+   */
+  'confirmed': (boolean);
 }

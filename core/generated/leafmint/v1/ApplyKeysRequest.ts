@@ -11,6 +11,10 @@ export interface ApplyKeysRequest {
    * Only say what would be done.
    */
   'dryRun'?: (boolean);
+  /**
+   * As in AdvanceKeyRequest.
+   */
+  'confirmed'?: (boolean);
 }
 
 export interface ApplyKeysRequest__Output {
@@ -22,4 +26,8 @@ export interface ApplyKeysRequest__Output {
    * Only say what would be done.
    */
   'dryRun': (boolean);
+  /**
+   * As in AdvanceKeyRequest.
+   */
+  'confirmed': (boolean);
 }

@@ -2,6 +2,7 @@
 
 import type { KeyFormat as _leafmint_v1_KeyFormat, KeyFormat__Output as _leafmint_v1_KeyFormat__Output } from '../../leafmint/v1/KeyFormat.js';
 import type { KeyRegion as _leafmint_v1_KeyRegion, KeyRegion__Output as _leafmint_v1_KeyRegion__Output } from '../../leafmint/v1/KeyRegion.js';
+import type { KeyChange as _leafmint_v1_KeyChange, KeyChange__Output as _leafmint_v1_KeyChange__Output } from '../../leafmint/v1/KeyChange.js';
 import type { Long } from '@grpc/proto-loader';
 
 /**
@@ -55,6 +56,10 @@ export interface Key {
    * Unset unless the key keeps to one region's blocks.
    */
   'region'?: (_leafmint_v1_KeyRegion | null);
+  /**
+   * Unset if no change to the key has been recorded.
+   */
+  'lastChange'?: (_leafmint_v1_KeyChange | null);
 }
 
 /**
@@ -108,4 +113,8 @@ export interface Key__Output {
    * Unset unless the key keeps to one region's blocks.
    */
   'region': (_leafmint_v1_KeyRegion__Output | null);
+  /**
+   * Unset if no change to the key has been recorded.
+   */
+  'lastChange': (_leafmint_v1_KeyChange__Output | null);
 }

@@ -8,6 +8,10 @@ export interface RegionalizeKeyRequest {
    * At least the highest value that any region has reserved.
    */
   'above'?: (number | string | Long);
+  /**
+   * As in AdvanceKeyRequest.
+   */
+  'confirmed'?: (boolean);
 }
 
 export interface RegionalizeKeyRequest__Output {
@@ -16,4 +20,8 @@ export interface RegionalizeKeyRequest__Output {
    * At least the highest value that any region has reserved.
    */
   'above': (string);
+  /**
+   * As in AdvanceKeyRequest.
+   */
+  'confirmed': (boolean);
 }
