@@ -37,13 +37,14 @@ export class Router {
   private handleIds(exchange: Exchange, mode: Mode, path: string, query: string): void {
     const { request, response } = exchange;
     const stopTimer = this.service.calls.http.start();
-    if (stopTimer) whenOver(exchange, stopTimer);
     try {
       checkBrowser(request, this.service.access);
       serveIds(this.service, exchange, mode, path, query)?.catch((error) => this.fail(response, error, 'Bearer'));
     } catch (error) {
       this.fail(response, error, 'Bearer');
     }
+    if (stopTimer && response.writableEnded) stopTimer();
+    else if (stopTimer) whenOver(exchange, stopTimer);
   }
 
   private async handlePage(exchange: Exchange, path: string, query: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 
 /** About this many calls are timed between two calls of `retune`. */
-const TIMED_PER_PERIOD = 128;
+const TIMED_PER_PERIOD = 16;
 
 /** Counts a transport's calls, and times every n-th. Under load n is large, so timing costs next to nothing. */
 export class CallTimer {
@@ -18,7 +18,7 @@ export class CallTimer {
     return --this.untilNext > 0 ? undefined : this.time();
   }
 
-  /** To be called every few seconds, so that n follows the load. */
+  /** To be called every second, so that n follows the load. */
   retune(): void {
     this.stride = Math.ceil((this.calls - this.callsBefore + 1) / TIMED_PER_PERIOD);
     this.untilNext = Math.min(this.untilNext, this.stride);

@@ -6,7 +6,7 @@ import { startServer } from '../support/leafmint.js';
 import { startMariadb } from '../support/mariadb.js';
 import { insertKeys, keyName } from '../support/watching.js';
 
-const PHASE_MS = 15_000;
+const PHASE_MS = 8_000;
 const PAGES = 50;
 const [keys = 10_000, keysInUse = keys] = process.argv.slice(2).map(Number);
 

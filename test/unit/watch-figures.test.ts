@@ -143,9 +143,9 @@ test('every call is timed on a quiet server, and few on a busy one', () => {
     timer.retune();
     return timed;
   };
-  expect(timedOf(100)).toBe(100);
-  expect(timedOf(100_000)).toBeLessThan(1_500);
-  expect(timedOf(100_000)).toBeLessThan(130);
+  expect(timedOf(15)).toBe(15);
+  expect(timedOf(100_000)).toBeLessThan(250);
+  expect(timedOf(100_000)).toBeLessThan(20);
   timedOf(0);
   expect(timedOf(10)).toBe(10);
 });
