@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { LeafmintError } from '../../core/errors.js';
 import { note } from '../cli/output.js';
-import { membershipOf } from '../fleet/membership.js';
+import { membershipsOf } from '../fleet/membership.js';
 import { type FleetRecord, newestOf } from '../fleet/record.js';
 import { readOne, rewrite } from '../fleet/registers.js';
 import type { Store } from '../fleet/store.js';
@@ -44,7 +44,7 @@ export async function journaled<Result>(
     succeeded = true;
     return result;
   } finally {
-    const record = await recordOn(after);
+    const record = await recordOn(after).catch(() => undefined);
     const difference = differenceOf(valuesOf(before), valuesOf(record));
     if (record && ((always && succeeded) || !isEmpty(difference))) {
       await addToJournal(after, succeeded ? action : `${action}, which failed`, difference, stores);
@@ -89,8 +89,7 @@ export async function followJournal(stores: readonly Store[], audit: Audit): Pro
 }
 
 async function recordOn(stores: readonly Store[]): Promise<FleetRecord | undefined> {
-  const members = await Promise.all(stores.map((store) => membershipOf(store).catch(() => undefined)));
-  return newestOf(members.map((member) => member?.record));
+  return newestOf((await membershipsOf(stores)).map(({ record }) => record));
 }
 
 /** A place has no password in it. */
