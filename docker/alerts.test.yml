@@ -152,3 +152,23 @@ tests:
           - { labels: '{alertname="LeafmintMendFailing"}', value: 1 }
           - { labels: '{alertname="LeafmintRefillsFailing"}', value: 1 }
           - { labels: '{alertname="LeafmintServerVanished"}', value: 1 }
+
+  - name: a certificate near its end and a quota at its limit raise alerts, and others do not
+    interval: 1m
+    input_series:
+      - {
+          series: 'leafmint_certificate_expiry_seconds{job="leafmint",instance="a",file="tls-cert"}',
+          values: 864000x20,
+        }
+      - {
+          series: 'leafmint_certificate_expiry_seconds{job="leafmint",instance="b",file="tls-cert"}',
+          values: 1728000x20,
+        }
+      - { series: 'leafmint_token_quota_used_ratio{job="leafmint",token="shop",scope="order"}', values: 1x20 }
+      - { series: 'leafmint_token_quota_used_ratio{job="leafmint",token="jobs",scope="order"}', values: 0.5x20 }
+    promql_expr_test:
+      - expr: count by (alertname, instance, token) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="LeafmintCertificateExpires",instance="a"}', value: 1 }
+          - { labels: '{alertname="LeafmintQuotaUsedUp",token="shop"}', value: 1 }

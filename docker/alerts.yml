@@ -135,6 +135,20 @@ groups:
         annotations:
           summary: "One call in 100 takes {{ $value | humanizeDuration }} on {{ $labels.instance }}"
 
+      - alert: LeafmintCertificateExpires
+        expr: min by (job, instance, file) (leafmint_certificate_expiry_seconds) < 14 * 86400
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "--{{ $labels.file }} of {{ $labels.instance }} ends within 14 days: renew it and send SIGHUP"
+
+      - alert: LeafmintQuotaUsedUp
+        expr: max by (job, token, scope) (leafmint_token_quota_used_ratio) > 0.95
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The token {{ $labels.token }} is at its quota for {{ $labels.scope }}"
+
       - alert: LeafmintClockStepping
         expr: sum by (job, instance) (increase(leafmint_clock_steps_total[1h])) > 5
         labels: { severity: warning }

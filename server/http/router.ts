@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { LeafmintError } from '../../core/errors.js';
+import { addressOf } from '../../core/host-port.js';
 import type { Mode } from '../../core/requests.js';
 import type { Access } from '../service/access.js';
+import { Refusal } from '../service/refusal.js';
 import type { Service } from '../service/service.js';
 import { checkBrowser } from './browser-guard.js';
 import { type Exchange, whenOver } from './exchange.js';
@@ -66,7 +68,8 @@ export class Router {
   }
 
   private fail(response: ServerResponse, error: unknown, authScheme: 'Bearer' | 'Basic'): void {
-    sendPage(response, errorPage(this.service.failed(error), authScheme));
+    const { remoteAddress: host, remotePort: port = 0 } = response.req.socket;
+    sendPage(response, errorPage(this.service.failed(error, host && addressOf({ host, port })), authScheme));
   }
 }
 
@@ -91,9 +94,9 @@ function checkWatcher({ headers }: IncomingMessage, access: Access): void {
   try {
     access.checkWatch(asBearer(headers.authorization));
   } catch (error) {
-    if (!headers.accept?.includes('text/html')) throw error;
+    if (!(error instanceof Refusal && headers.accept?.includes('text/html'))) throw error;
     const how = 'Reload the page, and give an admin token or one with @watch as the password, with any user name';
-    throw new LeafmintError('UNAUTHENTICATED', `${(error as Error).message}.\n${how}.`);
+    throw new Refusal('UNAUTHENTICATED', `${error.message}.\n${how}.`, error.caller);
   }
 }
 
