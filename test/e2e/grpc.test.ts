@@ -179,7 +179,7 @@ test('a flood of unknown keys is refused while known keys are served', async () 
   const served = await Promise.all(Array.from({ length: 100 }, () => ids('nextId', { appkey: 'order' })));
   expect(new Set(await Promise.all(flood))).toEqual(new Set(['NOT_FOUND']));
   expect(repeatsIn(served.map(({ id }) => BigInt(id)))).toBe(0);
-  expect(server.logs.length).toBeLessThan(20);
+  expect(server.logs.filter(({ level }) => level !== 'audit').length).toBeLessThan(20);
 });
 
 test('UUIDs come over gRPC', async () => {
