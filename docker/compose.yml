@@ -1,4 +1,4 @@
-# Two servers on MySQL and ZooKeeper, on one host. docs/operations.md says how to make the three secrets.
+# Two servers on MySQL and ZooKeeper, on one host. docs/containers.md says how to make the three secrets.
 # Found the fleet once, before the first start: docker compose -f docker/compose.yml run --build --rm leafmint-1 init
 name: leafmint
 

@@ -1,5 +1,5 @@
 # Three servers on your own MySQL and ZooKeeper. Set the image and LEAFMINT_ZOOKEEPER. Then create the Secret
-# "leafmint" and run `leafmint init` once, as docs/operations.md shows.
+# "leafmint" and run `leafmint init` once, as docs/containers.md shows.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -45,7 +45,7 @@ spec:
           ports:
             - { name: grpc, containerPort: 7410 }
             - { name: http, containerPort: 7411 }
-          # The kubelet's gRPC probes cannot speak TLS. With TLS on, use exec probes: see docs/operations.md.
+          # The kubelet's gRPC probes cannot speak TLS. With TLS on, use exec probes: see docs/containers.md.
           startupProbe:
             grpc: { port: 7410, service: liveness }
             periodSeconds: 1

@@ -1,4 +1,4 @@
-// What no second store can make up for, and the steps that docs/guarantees.md gives for it.
+// What no second store can make up for, and the steps that docs/recovery.md gives for it.
 import { describe, expect } from 'vitest';
 import { eventually } from '../support/eventually.js';
 import { fakeClock } from '../support/fake-clock.js';
