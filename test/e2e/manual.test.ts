@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { createKey, serverForTest } from '../client/fixtures.js';
 import { run } from '../support/child.js';
 import { CLI_PATH, cleanEnv, runCli } from '../support/leafmint.js';
+import { tempDir } from '../support/temp.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const READMES = ['README.md', 'README.zh-CN.md'];
@@ -60,6 +61,20 @@ test('the commands for formatted IDs run', async () => {
     .join('')
     .replace(/^leafmint /gm, `"$0" '${CLI_PATH}' `);
   expect(await runAsShown(server, 'sh', ['-ec', commands, process.execPath])).toMatch(/sample +FY\d\d\/00001/);
+});
+
+test('the tokens that the path to production makes let its commands create a key and draw from it', async () => {
+  const cwd = tempDir('secrets');
+  const step = (word) => blocks('docs/production.md', 'sh').find((block) => block.includes(word));
+  await run('sh', ['-ec', step('umask')], { cwd });
+  const server = await serverForTest({
+    args: ['--admin-token-file', join(cwd, 'admin-tokens'), '--client-token-file', join(cwd, 'client-tokens')],
+  });
+  const commands = step('keys create')
+    .replace('ids-0:7410,ids-1:7410', server.address)
+    .replace(/^leafmint /gm, `"$0" '${CLI_PATH}' `);
+  const outcome = await run('sh', ['-ec', commands, process.execPath], { cwd, env: cleanEnv() });
+  expect(outcome).toMatchObject({ code: 0, stdout: expect.stringMatching(/\n1\n$/) });
 });
 
 test.each(['serve', 'init', 'reseed', 'configure', 'move', 'next', 'keys create', 'keys update', 'uuid', 'health'])(
