@@ -9,7 +9,7 @@ import type { MarkState } from './marks.js';
 // How a key's settings are kept alike in both stores. Nothing here does any I/O.
 
 /** What the witness records of a key. Of a scramble secret it gets only the hash, which is the mark's form. */
-export function definitionOf({
+function definitionOf({
   assigned: _assigned,
   form: _form,
   lastChange: _change,
