@@ -23,7 +23,8 @@ export class Fleet {
   /** Called when a store is seen to have gone back. */
   onRestore: () => void = () => {};
   private format1NotBeforeMs = 0;
-  private trustedUntilMs = Number.NEGATIVE_INFINITY;
+  /** When the last good check began. The monotonic clock stands still while the host sleeps, so both clocks count. */
+  private checked = { monotonicMs: Number.NaN, wallMs: Number.NaN };
   private admission: Promise<void> | undefined;
 
   constructor(
@@ -51,8 +52,9 @@ export class Fleet {
 
   /** The same, but at no cost while a recent check holds. To be called before a reservation. */
   async trust(): Promise<FleetRecord> {
-    const fresh = !this.refusal && this.clock.monotonicMs() < this.trustedUntilMs;
-    return fresh ? (this.record as FleetRecord) : this.check();
+    const { clock, checked } = this;
+    const ageMs = Math.max(clock.monotonicMs() - checked.monotonicMs, clock.wallMs() - checked.wallMs);
+    return !this.refusal && ageMs < TRUST_MS ? (this.record as FleetRecord) : this.check();
   }
 
   /** Fails if the stores were never accepted, or are refused now. It needs no store that is away. */
@@ -87,14 +89,14 @@ export class Fleet {
       throw error;
     });
     await this.admission;
-    const startedMs = this.clock.monotonicMs();
+    const started = { monotonicMs: this.clock.monotonicMs(), wallMs: this.clock.wallMs() };
     try {
       const record = await this.agree();
       if (record.format1?.mixed) this.format1NotBeforeMs = await holdBackOfFormat1(this.stores, record);
       if (thorough) {
         await checkHazards(this.stores);
         this.refusal = undefined;
-        this.trustedUntilMs = startedMs + TRUST_MS;
+        this.checked = started;
       }
       return record;
     } catch (error) {

@@ -69,8 +69,8 @@ export async function reseed(stores: Stores, wishes: Wishes, clock: Clock, optio
   // So they may where neither store had to be filled: two that were restored together look just like that.
   const intact = allStopped && !wasMixed && replaced.generation === record.generation;
   const unwitnessed = record.stores.length === 1 || intact;
-  const mayShorten = allStopped && record.notBeforeMs > (await fleet.now());
-  if (!newFleet && (unwitnessed || wasMixed || mayShorten)) await holdBack(fleet, allStopped);
+  // Nor can a store that fills the other show that it was not restored itself.
+  if (!newFleet && (unwitnessed || allStopped)) await holdBack(fleet, allStopped);
   return { fleet, unwitnessed: !newFleet && (lost || unwitnessed) };
 }
 

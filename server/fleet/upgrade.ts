@@ -1,5 +1,5 @@
 import { sleep } from '../../core/clock.js';
-import { fill, mendKeys, mendWorkers, type Progress } from './fill.js';
+import { copyMarks, fill, mendKeys, mendWorkers, type Progress } from './fill.js';
 import { type Fleet, TRUST_MS } from './fleet.js';
 import { FORMAT_1_MARKS, recordImports, stampFormat, withFormat1Marks } from './format-1.js';
 import { KeyPairs } from './key-pairs.js';
@@ -31,6 +31,8 @@ export async function upgrade(fleet: Fleet, progress?: Progress, waitMs = TRUST_
     const pairs = new KeyPairs(first.counters, marks);
     await recordImports(first, pairs);
     await mendKeys(pairs, progress);
+    // Format 1's marks stop counting below, and the first store may be restored right then.
+    if (witness && marks) await copyMarks(marks, new Marks(witness.registers, clock), () => {});
     if (regionOfFleet(await fleet.check())) await recordOlderKeys(pairs);
   }
   // A mark whose key the first store has lost is all that keeps that key's IDs from being given again.

@@ -1,9 +1,11 @@
 import { describe, expect, test, vi } from 'vitest';
+import { LeafmintError } from '../../core/errors.js';
 import { bind, fixedHome } from '../../server/fleet/fixed-workers.js';
 import { join } from '../../server/fleet/founding.js';
 import { membershipOf } from '../../server/fleet/membership.js';
 import { move, planMove } from '../../server/fleet/move.js';
 import { reseed } from '../../server/fleet/reseed.js';
+import { upgrade } from '../../server/fleet/upgrade.js';
 import { Workers } from '../../server/fleet/workers.js';
 import { Reservation } from '../../server/ids/snowflake/reservation.js';
 import { MemoryStore } from '../simulation/memory-stores.js';
@@ -93,6 +95,19 @@ describe('a move', () => {
     expect(await draw(first, spares[0])).toBe(20n);
   });
 
+  test('of both stores is noticed by a server whose host slept through it', async () => {
+    const { rig, spares, draw, move } = await setUp();
+    const sleeper = rig.segmentNode();
+    await sleeper.take(10);
+    sleeper.segments.close(new LeafmintError('UNAVAILABLE', 'its timers stand still'));
+    vi.spyOn(sleeper.process, 'monotonicMs').mockReturnValue(sleeper.process.monotonicMs());
+    const [key] = await rig.counters.read(['order']);
+    await move([rig.first, rig.witness], 0, spares[0]);
+    await move([spares[0], rig.witness], 1, spares[1]);
+    expect(await draw(spares[0], spares[1])).toBe(20n);
+    await expect(rig.finish(sleeper.keys.reserve(key, 10))).rejects.toMatchObject(refused(/is fenced/));
+  });
+
   test('of a lone store loses to another that began with it', async () => {
     const { rig, spares } = await setUp({ witnessed: false });
     const plans = await Promise.all(spares.map((store) => planMove([rig.first], 0, store)));
@@ -126,6 +141,35 @@ describe('a first store that is restored to before its witness was replaced', ()
     await expect(reseed(first, spares[0])).rejects.toMatchObject(refused(/has left these stores/));
     expect(await draw(first, witness)).toBe(20n);
   });
+});
+
+test('a re-seed with every server stopped holds Snowflake IDs back, if one store was restored and one wiped', async () => {
+  const rig = await Rig.found({ witnessed: true });
+  const backup = rig.first.backUp();
+  const ahead = await rig.snowflakeNode({ skewMs: 50_000 });
+  const { timeMs } = await ahead.next();
+  await ahead.stop();
+  rig.first.restore(backup);
+  rig.witness.wipe();
+  const { fleet } = await rig.finish(
+    reseed(rig.stores, NO_WISHES, rig.operator, { allStopped: true, lookAt: vi.fn() }),
+  );
+  expect(fleet.notBeforeMs).toBeGreaterThan(timeMs);
+});
+
+test("an upgrade keeps format 1's marks, even if the first store is restored as it ends", async () => {
+  const { rig, draw } = await setUp();
+  const { first, witness } = rig;
+  const fleet = join(rig.stores, NO_WISHES, rig.operator);
+  await fleet.revise(() => ({ format1: { mixed: true, storeId: '', workers: 'zookeeper', tree: true } }));
+  const backup = first.backUp();
+  // A format-1 server reserves ten IDs.
+  await first.counters.claim('order', 10);
+  witness.registers.put('marks/order', JSON.stringify({ value: '10', form: 'plain' }));
+  const revise = fleet.revise.bind(fleet);
+  vi.spyOn(fleet, 'revise').mockImplementation((change) => revise(change).finally(() => first.restore(backup)));
+  await rig.finish(upgrade(fleet));
+  expect(await draw(first, witness)).toBe(20n);
 });
 
 test('a server is refused by name if its lone store is wiped while it joins', async () => {
