@@ -13,9 +13,8 @@ import { reseed } from '../fleet/reseed.js';
 import type { Stores } from '../fleet/store.js';
 import { upgrade } from '../fleet/upgrade.js';
 import { Layout } from '../ids/snowflake/layout.js';
-import { kindOf } from '../stores/kinds.js';
 import { fixedIdOf, openFixedWorker } from './fixed-worker.js';
-import { withStores } from './open-stores.js';
+import { openRecorded, withStores } from './open-stores.js';
 import { readStoreSettings, type StoreSettings } from './store-settings.js';
 
 type Flags = StoreFlags & OutputFlags;
@@ -105,16 +104,8 @@ async function takeFixedWorker(fleet: Fleet, settings: StoreSettings, oldIsGone:
   }
 }
 
-/** Reads a store that the record names. A password goes only to a host that the flags gave it for. */
-async function lookAt(place: string, position: number, { first, witness }: StoreSettings): Promise<Membership> {
-  const kind = kindOf(place, 'the recorded address');
-  const given = [first, witness].find((choice) => choice?.kind === kind)?.address;
-  const [recorded, url] = [place, given?.url ?? ''].map((text) => URL.parse(text));
-  const sameServer = recorded && url && recorded.hostname === url.hostname && (!url.port || url.port === recorded.port);
-  const address = sameServer
-    ? { ...given, url: Object.assign(url, { pathname: recorded.pathname }).href }
-    : { url: place, auth: given?.auth };
-  const store = await kind.open(address, position === 0 ? 'first' : 'witness');
+async function lookAt(place: string, position: number, settings: StoreSettings): Promise<Membership> {
+  const store = await openRecorded(place, position === 0 ? 'first' : 'witness', settings);
   return membershipOf(store).finally(store.close);
 }
 

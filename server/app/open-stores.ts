@@ -1,12 +1,31 @@
 import { LeafmintError } from '../../core/errors.js';
 import type { Wishes } from '../fleet/record.js';
 import type { Store, Stores } from '../fleet/store.js';
+import type { Role } from '../stores/kind.js';
+import { kindOf } from '../stores/kinds.js';
 import type { StoreSettings } from './store-settings.js';
+
+/** A URL up to its path, and the path. */
+const SERVER_AND_PATH = /^((?:[^/]*\/\/)?[^/?]*)([^?]*)/;
 
 /** It reaches none of them yet. */
 export async function openStores({ first, witness }: StoreSettings): Promise<Stores> {
   const opened = await first.kind.open(first.address, 'first');
   return witness ? [opened, await witness.kind.open(witness.address, 'witness')] : [opened];
+}
+
+/** Exactly the store that a fleet's record names. A password goes only to a server that the flags gave it for. */
+export async function openRecorded(place: string, role: Role, { first, witness }: StoreSettings): Promise<Store> {
+  const kind = kindOf(place, 'the recorded address');
+  const path = SERVER_AND_PATH.exec(place)?.[2];
+  for (const given of [first, witness]) {
+    if (given?.kind !== kind) continue;
+    const url = given.address.url.replace(SERVER_AND_PATH, (_, server) => `${server}${path}`);
+    const store = await kind.open({ ...given.address, url }, role).catch(() => undefined);
+    if (store?.place === place) return store;
+    await store?.close();
+  }
+  return kind.open({ url: place }, role);
 }
 
 export async function closeStores(stores: readonly Store[]): Promise<void> {

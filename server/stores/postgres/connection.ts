@@ -89,7 +89,9 @@ function openConnection(target: Target, { host, port }: HostPort, onLost: () => 
   const socket = new Socket();
   const client = new pg.Client({
     stream: () => socket,
-    ...{ host, port, user, password, database },
+    ...{ host, port, user, database },
+    // For an empty text the driver would send PGPASSWORD, which was never meant for this server.
+    password: () => password,
     ssl: tls && tlsOptions(tls, host),
     enableChannelBinding: true,
     application_name: 'leafmint',
