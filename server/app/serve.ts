@@ -88,6 +88,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     log.write('warn', 'tokens travel in the clear: see --tls-cert');
 
   const warming = ready
+    .then(() => observer.fleet.join())
     .then(() => warm(service.allocators.segments, flags.warm, log))
     .then(() => service.enter('serving'));
   await Promise.race([warming, sleep(WARM_RETRY_MS)]);

@@ -27,6 +27,7 @@ export class FleetWatch implements FleetServers {
   private readonly instance = randomUUID();
   private readonly roster: Roster;
   private readonly reading = new StoreReading(0, () => this.read());
+  private joined = false;
   private left = false;
 
   constructor(
@@ -49,8 +50,14 @@ export class FleetWatch implements FleetServers {
     return { ...known, problems: fleetProblems(known, this.identity.command) };
   }
 
+  /** Until the fleet has accepted this server, its stores may be anyone's, and nothing is written to them. */
+  join(): void {
+    this.joined = true;
+    this.announce();
+  }
+
   announce(): void {
-    if (this.left) return;
+    if (!this.joined || this.left) return;
     const news = [this.observed.service.phase, ...serverProblems(this.observed).map(({ id }) => id)];
     void this.roster.keep(this.describe(), news.join());
   }

@@ -83,7 +83,7 @@ export class SetUp {
 
   /**
    * Expects `serve` to end with this reason and the doctor to fail in the same words, and gives them.
-   * The doctor may change neither this host's files nor the stores that are named.
+   * Neither may change the stores that are named, nor the doctor this host's files.
    */
   async refusal(reason: RegExp, ...untouched: TestStore[]): Promise<string> {
     const stores = [...untouched, directoryStore(this.host.dataDir), directoryStore(this.host.stateDir)];
@@ -96,6 +96,7 @@ export class SetUp {
     const message = /^leafmint: (.*)$/m.exec(stderr)?.[1] ?? stderr;
     expect({ code, message }).toEqual({ code: 1, message: expect.stringMatching(reason) });
     expect(findings).toContain(`fail: ${message}`);
+    expect((await contents()).slice(0, untouched.length)).toEqual(before.slice(0, untouched.length));
     return message;
   }
 }
