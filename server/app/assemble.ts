@@ -65,7 +65,8 @@ export async function assembleSnowflake(
 ): Promise<Snowflake> {
   const { clock } = fleet;
   const layout = new Layout(record.layout);
-  layout.checkCovers(clock.wallMs());
+  // Segment IDs outlive the layout.
+  if (!(fleet.stores[0].counters && layout.hasRunOut(clock.wallMs()))) layout.checkCovers(clock.wallMs());
   const slots = new Workers(await homeOf(settings, fleet, record));
   return new Snowflake(
     layout,

@@ -127,9 +127,12 @@ export function checkWorkers(slots: SlotCopies[], { first, last }: WorkerRange):
   return size - held < size * LOW_SHARE ? warn(message, remedy) : ok(message);
 }
 
-export function checkLayout(layout: Layout): Verdict {
+export function checkLayout(layout: Layout, hasKeys: boolean): Verdict {
   const { epochMs, tickMs, timeBits } = layout.spec;
   const nowMs = Date.now();
+  if (hasKeys && layout.hasRunOut(nowMs)) {
+    return warn(`${layout} has run out, so servers give segment IDs only`, 'found a new fleet for Snowflake IDs');
+  }
   layout.checkCovers(nowMs);
   const yearsLeft = (epochMs + 2 ** timeBits * tickMs - nowMs) / YEAR_MS;
   const remedy = 'a new fleet can choose another --layout, --epoch or --bits; a fleet in use cannot';

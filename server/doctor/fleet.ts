@@ -44,7 +44,9 @@ export async function checkFleet(
   const { record } = fleet;
   if (!record || (founded && !accepted)) return;
 
-  if (settings.snowflake) await findings.check('layout', RETRY, async () => checkLayout(new Layout(record.layout)));
+  const { counters } = stores[0];
+  if (settings.snowflake)
+    await findings.check('layout', RETRY, async () => checkLayout(new Layout(record.layout), !!counters));
   // ZooKeeper tells its time only by a write to Leafmint's root.
   if (
     !stores.every(({ local }) => local) &&
@@ -54,7 +56,6 @@ export async function checkFleet(
   }
   if (settings.snowflake) await findings.check('workers', RETRY, () => checkWorkerIds(fleet, record, settings));
   if (!founded) return;
-  const { counters } = stores[0];
   const keys = counters && new Keys(fleet, counters, () => {});
   if (keys) await findings.check('keys', RETRY, () => checkKeys(keys.pairs, warm, keys.region));
 }

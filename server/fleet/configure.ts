@@ -10,7 +10,7 @@ export async function configure(
 ): Promise<FleetRecord> {
   const record = await fleet.check();
   const wished = { workerRange: workerRange ?? record.workerRange, workerSource: workerSource ?? record.workerSource };
-  settingsFor({ ...record, ...wished }, fleet.clock.wallMs());
+  settingsFor({ ...record, ...wished });
   if (wished.workerSource !== record.workerSource) {
     if (record.format1?.mixed) throw refusal('format-1 servers may still be running: run `leafmint upgrade` first');
     if (!allStopped) throw refusal('to change where worker IDs come from, stop every server and add --all-stopped');

@@ -76,7 +76,7 @@ export async function readFormat1(
     workerSource:
       workers === 'off' ? wishes.workerSource : workers === 'fixed' ? ('fixed' as const) : ('stores' as const),
   };
-  const settings = settingsFor({ ...wishes, ...recorded }, Date.now());
+  const settings = settingsFor({ ...wishes, ...recorded });
   checkWishes(settings, wishes);
   const format1 = { mixed: true, storeId: storeId ?? '', workers, tree: !!tree || !!treeId };
   if (!wishes.workerRange && workers !== 'fixed' && !first.local) await checkNoRange(stores, format1);

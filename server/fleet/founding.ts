@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../core/clock.js';
+import { Layout } from '../ids/snowflake/layout.js';
 import { fill, keyPairsOf, type Progress } from './fill.js';
 import { Fleet, NO_FLEET, recordOf, writeRecord } from './fleet.js';
 import { type Draft, holdFormat1, readFormat1, recordImports, settleWorkerSource, stampFormat } from './format-1.js';
@@ -52,8 +53,11 @@ export function join(stores: Stores, wishes: Wishes, clock: Clock, mayFound = fa
   });
 }
 
+/** A new fleet. Unlike an old one, it must have time left in its layout. */
 export function draftFor(wishes: Wishes, clock: Clock): Draft {
-  return { id: randomUUID(), ...settingsFor(wishes, clock.wallMs()), notBeforeMs: 0 };
+  const settings = settingsFor(wishes);
+  new Layout(settings.layout).checkCovers(clock.wallMs());
+  return { id: randomUUID(), ...settings, notBeforeMs: 0 };
 }
 
 /**

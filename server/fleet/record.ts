@@ -57,8 +57,8 @@ export function newestOf(records: readonly (FleetRecord | undefined)[]): FleetRe
   return present.sort((a, b) => b.generation - a.generation || b.revision - a.revision)[0];
 }
 
-/** The settings of a new fleet. */
-export function settingsFor(wishes: Wishes, nowMs: number): FleetSettings {
+/** The settings that these wishes amount to. */
+export function settingsFor(wishes: Wishes): FleetSettings {
   const layout = new Layout({ ...PRESETS.default, ...wishes.layout });
   const { datacenters, workers } = layout;
   const { datacenter, workerRange = { first: 0, last: workers - 1 }, workerSource = 'stores' } = wishes;
@@ -68,7 +68,6 @@ export function settingsFor(wishes: Wishes, nowMs: number): FleetSettings {
     throw invalid(`with these --datacenter-bits, --datacenter must be given, from 0 to ${datacenters - 1}`);
   }
   if (workerRange.last >= workers) throw invalid(`--worker-range must lie within 0-${workers - 1}`);
-  layout.checkCovers(nowMs);
   return { layout: layout.spec, datacenter: datacenter ?? 0, workerRange, workerSource };
 }
 

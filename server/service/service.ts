@@ -108,7 +108,9 @@ export class Service {
     const { segments, snowflake } = this.allocators;
     if (name === 'segment') return segments?.canIssue ?? false;
     if (name === 'snowflake') return snowflake?.canIssue ?? false;
-    const enabled = [segments, snowflake].filter((mode) => mode !== undefined);
+    const enabled = [segments, segments && snowflake?.usedUp ? undefined : snowflake].filter(
+      (mode) => mode !== undefined,
+    );
     return name === '' ? enabled.every((mode) => mode.canIssue) : enabled.some((mode) => mode.canIssue);
   }
 

@@ -123,13 +123,24 @@ describe.concurrent('a server is refused', () => {
     await eventually(async () => expect(await draw(server, KEY)).toMatch(/^FAILED_PRECONDITION.*appendfsync/));
   });
 
-  test("once its layout's time has run out, in a new fleet or an old one", async ({ scene }) => {
+  test("once its layout's time has run out, unless its fleet is old and has keys", async ({ scene }) => {
     await new SetUp(scene, ['--bits', '30,10,12']).refusal(/time ran out at 2010/);
-    const setUp = new SetUp(scene, []);
-    const flags = ['--data-dir', setUp.host.dataDir, '--bits', '30,10,12', '--epoch', '2020-01-01'];
-    const env = { ...fakeClock('@2020-01-02 00:00:00').env, XDG_STATE_HOME: setUp.host.stateDir };
-    expect((await runCli(['init', ...flags], { env })).code).toBe(0);
-    await setUp.refusal(/time ran out at 2020/);
+    const foundedIn2020 = async (flags: string[]) => {
+      const setUp = new SetUp(scene, flags);
+      const layout = ['--bits', '30,10,12', '--epoch', '2020-01-01'];
+      const env = { ...fakeClock('@2020-01-02 00:00:00').env, XDG_STATE_HOME: setUp.host.stateDir };
+      expect((await runCli(['init', '--data-dir', setUp.host.dataDir, ...flags, ...layout], { env })).code).toBe(0);
+      return setUp;
+    };
+    await (await foundedIn2020(flagsFor([(await emptyPair()).pair[1]]))).refusal(/time ran out at 2020/);
+
+    const withKeys = await foundedIn2020([]);
+    expect(await withKeys.doctor()).toContainEqual(expect.stringMatching(/^warn: .* has run out/));
+    const server = await withKeys.serve();
+    await scene.createKey(server);
+    expect(await draw(server, KEY)).toBe('1\n');
+    expect(await (await fetch(`${server.httpUrl}/api/snowflake/get`)).text()).toMatch(/^OUT_OF_RANGE/);
+    await eventually(async () => expect((await fetch(`${server.httpUrl}/health`)).status).toBe(200));
   });
 });
 

@@ -116,11 +116,15 @@ export class Layout {
     throw new LeafmintError('OUT_OF_RANGE', `the layout has IDs only from ${start} to ${end}`);
   }
 
+  hasRunOut(nowMs: number): boolean {
+    return this.tickAt(nowMs) >= this.ticks;
+  }
+
   /** Refuses a layout that has no time for now. */
   checkCovers(nowMs: number): void {
     if (this.tickAt(nowMs) < 0)
       throw new LeafmintError('INVALID_ARGUMENT', "the layout's epoch is later than this host's clock");
-    if (this.tickAt(nowMs) < this.ticks) return;
+    if (!this.hasRunOut(nowMs)) return;
     const end = new Date(this.startOf(this.ticks)).toISOString();
     throw new LeafmintError(
       'INVALID_ARGUMENT',

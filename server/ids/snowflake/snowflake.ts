@@ -53,12 +53,17 @@ export class Snowflake implements Allocator {
     return this.headroomMs > 0 && !this.obstacle();
   }
 
+  /** The layout has no more IDs, and never will. */
+  get usedUp(): boolean {
+    return this.layout.hasRunOut(this.reservation.time.nowMs()) || this.tick >= this.layout.ticks;
+  }
+
   /** Why waiting for IDs is no use, if it is not. */
   obstacle(): LeafmintError | undefined {
     if (this.closedWith) return this.closedWith;
     const nowTick = this.layout.tickAt(this.reservation.time.nowMs());
     if (nowTick < 0) return new LeafmintError('FAILED_PRECONDITION', "the clock is before the layout's epoch");
-    if (nowTick >= this.layout.ticks || this.tick >= this.layout.ticks) {
+    if (this.usedUp) {
       return new LeafmintError('OUT_OF_RANGE', "the layout's timestamp bits are used up");
     }
     return this.headroomMs > 0 ? undefined : this.reservation.health.failure;
