@@ -194,7 +194,7 @@ test("on a phone and by keyboard, a key's own view has all of it, and its advice
 
   const [name, description] = ['coupon-'.repeat(9), `${'Printed on the receipt. '.repeat(10)}The end.`];
   await createKey(server, name, '--scramble', '--max', '1234567', '--description', description);
-  await runCli(['keys', 'advance', name, '--to', '1234567', '--addr', server.address]);
+  await runCli(['keys', 'advance', name, '--to', '1234567', '--yes', '--addr', server.address]);
   await reads(page, '#problems', 'It cannot grow');
   const overflowing = "[...document.querySelectorAll('html, .scroll')].filter((e) => e.scrollWidth > e.clientWidth)";
   expect(await page.evaluate(`${overflowing}.length`)).toBe(0);

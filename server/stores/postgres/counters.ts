@@ -32,7 +32,8 @@ export class PostgresCounters implements Counters {
   async claim(name: string, count: number, limit = MAX_ID): Promise<bigint | undefined> {
     const size = BigInt(count);
     const statement = `UPDATE sequence SET assigned_index = assigned_index + ${size}::bigint
-      WHERE ${named(name)} AND assigned_index >= 0 AND assigned_index::numeric + ${size} <= LEAST(max_index, ${limit})
+      WHERE ${named(name)} AND assigned_index >= 0 AND max_index IS NOT NULL
+        AND assigned_index::numeric + ${size} <= LEAST(max_index, ${limit})
       RETURNING assigned_index`;
     const { rows } = await this.database.useRow(rowOf(name), (transact) => transact(statement));
     const last = rows.length === 1 ? rows[0]?.assigned_index : undefined;
