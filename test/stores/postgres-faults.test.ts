@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import pg from 'pg';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { Findings } from '../../server/doctor/findings.js';
 import { postgres } from '../../server/stores/postgres/kind.js';
 import { listPages, MAX_INT64, newKey } from '../contracts/counter-store.js';
@@ -159,6 +159,9 @@ it('needs only SELECT, INSERT and UPDATE once sql/postgres.sql is applied, as th
 });
 
 it('names what is wrong with a URL, through PgBouncer too, and never shows the password', async () => {
+  // It is not sent in place of a password that the URL lacks.
+  vi.stubEnv('PGPASSWORD', server.password);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const { url, urlVia } = await server.createDatabase();
   const pgbouncer = await startPgbouncer(server);
   onTestFinished(() => pgbouncer.kill());
