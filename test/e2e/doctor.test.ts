@@ -66,13 +66,9 @@ it('passes new stores, and creates no table, tree or directory', async () => {
 
 it('tells where flags differ from the fleet, and leaves its facts, worker IDs and ACLs as they were', async () => {
   const { database, root, nodes, flags, serve } = await newFleet();
-  await serve();
+  await (await serve()).kill();
   const state = () =>
-    Promise.all([
-      database.query("SELECT * FROM leafmint_facts WHERE name NOT LIKE 'workers/%'"),
-      nodes.children(''),
-      nodes.children('/workers'),
-    ]);
+    Promise.all([database.query('SELECT * FROM leafmint_facts'), nodes.children(''), nodes.children('/workers')]);
   const before = await state();
   expect(await doctor(...flags)).toMatch(/ok fleet.*ok workers: 1023 of the worker IDs 0-1023 are free/s);
   expect(await doctor(...flags, '--worker-range', '0-0')).toContain('fail workers: 0 of');
