@@ -16,7 +16,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 COPY docker/entrypoint.sh bin/
 # A copy of the sources that was saved on Windows may have CRLF, which no shell takes.
 RUN sed -i 's/\r$//' bin/entrypoint.sh
-RUN ln -s ../dist/server/cli/main.js bin/leafmint && chmod 755 bin/entrypoint.sh bin/leafmint && mkdir data
+RUN ln -s ../dist/server/cli/main.js bin/leafmint && chmod 755 bin/entrypoint.sh bin/leafmint && mkdir data witness
 
 FROM node:24-bookworm-slim
 WORKDIR /app
@@ -27,7 +27,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/bin bin
 COPY --from=build --chown=1000:1000 /app/data /var/lib/leafmint
-COPY --from=build --chown=1000:1000 /app/data /var/lib/leafmint-witness
+COPY --from=build --chown=1000:1000 /app/witness /var/lib/leafmint-witness
 ENV PATH=/app/bin:$PATH
 ENV NODE_ENV=production XDG_DATA_HOME=/var/lib XDG_STATE_HOME=/var/lib/leafmint-witness
 ENV LEAFMINT_LISTEN=0.0.0.0:7410 LEAFMINT_HTTP=0.0.0.0:7411

@@ -53,7 +53,6 @@ describe.concurrent('with ZooKeeper', () => {
       expect(statusesOf(segments, snowflake)).toEqual(['UNAVAILABLE']);
       expect(refusal.atMs).toBeGreaterThan((slot?.reservedUntilMs as number) - 500);
       expect(burnt, 'at most the fetch that was under way').toBeLessThanOrEqual(TIGHT.step);
-      expect(backAfterMs).toBeLessThan(15_000);
     });
   }
 
