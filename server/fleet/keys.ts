@@ -74,12 +74,12 @@ export class Keys implements KeyStore {
 
   async changeToken(): Promise<string> {
     await this.fleet.known();
-    return this.counters.changeToken();
+    return this.counters.changeToken().catch(this.explain);
   }
 
   async read(names: readonly string[]): Promise<KeyRecord[]> {
     await this.fleet.known();
-    const rows = await this.counters.read(names);
+    const rows = await this.counters.read(names).catch(this.explain);
     if (rows.length === names.length || !this.pairs.marks) return rows;
     const present = new Set(rows.map(({ name }) => name));
     const lost = await this.pairs.marks.read(names.filter((name) => !present.has(name)));
@@ -88,12 +88,12 @@ export class Keys implements KeyStore {
 
   async list(after: string, limit: number): Promise<KeyRecord[]> {
     await this.fleet.known();
-    return this.counters.list(after, limit);
+    return this.counters.list(after, limit).catch(this.explain);
   }
 
   async mend(names: readonly string[], reach: Reach = GENTLY): Promise<KeyRecord[]> {
     await this.fleet.trust();
-    const pairs = await this.pairs.read(names);
+    const pairs = await this.pairs.read(names).catch(this.explain);
     if (!pairs.some((pair) => this.pairs.needsMending(pair, reach))) return pairs.flatMap(({ row }) => row ?? []);
     // A store that has just been wiped also lacks keys, and must be refused rather than filled.
     await this.fleet.check();
@@ -104,14 +104,14 @@ export class Keys implements KeyStore {
   async reserve(key: KeyRecord, count: number, last?: bigint): Promise<IdRange | undefined> {
     await this.fleet.trust();
     const startedMs = this.fleet.clock.monotonicMs();
-    const range = await this.ranges.reserve(key, count, last);
+    const range = await this.ranges.reserve(key, count, last).catch(this.explain);
     await (range ? this.fleet.confirm(startedMs) : this.mend([key.name]));
     return range;
   }
 
   async probe(name: string): Promise<void> {
     await this.fleet.trust();
-    await this.counters.claim(name, 0);
+    await this.counters.claim(name, 0).catch(this.explain);
     const witness = this.fleet.stores[1]?.registers;
     await witness?.swap(PROBE_REGISTER, await readOne(witness, PROBE_REGISTER), 'written');
   }
@@ -155,6 +155,12 @@ export class Keys implements KeyStore {
     const record = await this.fleet.known();
     return record.format1?.mixed ? this.fleet.check() : record;
   }
+
+  /** A store that has just been wiped fails in its own words, such as of a missing table. The fleet's name the cure. */
+  private readonly explain = async (error: unknown): Promise<never> => {
+    if (LeafmintError.from(error).code === 'FAILED_PRECONDITION') await this.fleet.check();
+    throw error;
+  };
 
   /** Carries a change that the first store has taken over to the witness. */
   private async settle(name: string, revision: number, startedMs: number): Promise<KeyRecord> {

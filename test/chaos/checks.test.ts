@@ -22,10 +22,10 @@ function journalsOf(...calls) {
 }
 
 async function problemsOf(calls, evidence = {}) {
-  const counters = { peakOf: async () => HIGH + 9n };
+  const operator = { counterOf: async () => HIGH + 9n };
   const drawn = { order: calls.flat().length };
   const directory = journalsOf(...calls);
-  return (await audit(series, { directory, counters, drawn, durationMs: 1_000, ...evidence })).problems;
+  return (await audit(series, { directory, operator, drawn, durationMs: 1_000, ...evidence })).problems;
 }
 
 test('IDs that touch but do not overlap pass, even where numbers would round', async () => {

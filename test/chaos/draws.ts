@@ -75,15 +75,17 @@ function streamDraw(server: Connection, request: object): Draw {
 function httpDraw(url: string): Draw {
   const get = async (count: number) => {
     const response = await fetch(`${url}?count=${count}`, { signal: AbortSignal.timeout(timeoutMs) });
-    return { ok: response.ok, body: (await response.text()).trim() };
+    return { status: response.status, body: (await response.text()).trim() };
   };
   return async (count) => {
-    const { ok, body } = await get(count).catch((error) => {
+    const { status, body } = await get(count).catch((error) => {
       throw new LeafmintError(error.name === 'TimeoutError' ? 'DEADLINE_EXCEEDED' : 'UNAVAILABLE', error.message);
     });
-    if (ok) return parse(body.split('\n'));
+    if (status === 200) return parse(body.split('\n'));
+    // Node itself answers so, with no text, when a request was slow to arrive or the server was frozen meanwhile.
+    if (status === 408) throw new LeafmintError('DEADLINE_EXCEEDED', 'the request was not read in time');
     const [code, ...message] = body.split(': ');
-    throw new LeafmintError(code as ErrorCode, message.join(': '));
+    throw new LeafmintError(code as ErrorCode, `HTTP ${status}: ${message.join(': ')}`);
   };
 }
 
