@@ -33,7 +33,7 @@ spec:
             matchLabels: { app: leafmint }
       containers:
         - name: leafmint
-          image: leafmint:0.1.0
+          image: leafmint:0.2.0
           args: [serve]
           env:
             - { name: LEAFMINT_MYSQL_FILE, value: /run/secrets/leafmint/mysql }
