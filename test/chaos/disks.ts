@@ -16,9 +16,19 @@ export class Disks {
 
   /** One thing at a time may be done to the daemons. */
   alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
+    const result = this.queue.then(() => this.revive()).then(work);
     this.queue = result.catch(() => {});
     return result;
+  }
+
+  /** A database may crash by itself under these faults. To the fleet that is one more crash. False if all were running. */
+  async revive(): Promise<boolean> {
+    const dead = this.backend.daemons.filter(({ running }) => !running);
+    for (const daemon of dead) {
+      console.error(`A store ended by itself, and is started again. It last said:\n${daemon.output.slice(-3_000)}`);
+      await daemon.start();
+    }
+    return dead.length > 0;
   }
 
   backUp(backup: Backup): Promise<void> {

@@ -18,13 +18,21 @@ const PAST_RENEWAL_MS = 3_500;
 const TRAP_MS = 2 * PAST_RENEWAL_MS;
 /** In libfaketime's notation. The first three are small enough for a server to believe. */
 const CLOCK_STEPS = { '5 ms': '0.005', '2 s': '2', '45 s': '45', '1 h': '1h', '1 year': '1y' };
+/** A database that crashes takes a moment to end. */
+const CRASH_REPORT_MS = 5_000;
 const STORES = ['first store', 'witness'];
 
 export function targetsOf(cluster: Cluster): Target[] {
   const stores = cluster.disks.map((disks, at) => {
     const faults = Object.entries(disks.backend.faults).map(([kind, fault]) => [
       `${STORES[at]}: ${kind}`,
-      (dice: Dice) => disks.alone(() => fault(dice)),
+      (dice: Dice) =>
+        disks.alone(() =>
+          fault(dice).catch(async (error) => {
+            await sleep(CRASH_REPORT_MS);
+            if (!(await disks.revive())) throw error;
+          }),
+        ),
     ]);
     return { name: `the ${STORES[at]}`, restMs: 15_000, faults: Object.fromEntries(faults) };
   });

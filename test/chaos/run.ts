@@ -78,6 +78,7 @@ async function torment(cluster: Cluster, callers: Caller[], options: ChaosOption
   const { durationMs, rssMb, stalled } = await watch(hosts[0], callers, schedule, options);
 
   await schedule.heal();
+  await Promise.all(cluster.disks.map((disks) => disks.alone(async () => {})));
   const healedMs = performance.now();
   await Promise.all(callers.map((caller) => caller.finish()));
   const recoveryMs = performance.now() - healedMs;

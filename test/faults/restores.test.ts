@@ -251,12 +251,16 @@ describe.concurrent('MySQL', () => {
     const server = await scene.server(mysql);
     await scene.createKey(server, { strict: true });
     await mariadb.restart();
-    await scene.draw(server, KEY, KEY);
-
-    await Promise.all([server.kill(), mariadb.kill()]);
-    await mariadb.start();
-    const forgotten = 10_000 - Number(await counterOf(database));
-    await server.start();
+    // MariaDB also writes its log for reasons of its own, so not every crash loses a commit.
+    let forgotten = 0;
+    for (let crashes = 0; crashes < 10 && forgotten === 0; crashes++) {
+      await scene.draw(server, KEY, KEY);
+      const reached = await counterOf(database);
+      await Promise.all([server.kill(), mariadb.kill()]);
+      await mariadb.start();
+      forgotten = Number(reached - (await counterOf(database)));
+      await server.start();
+    }
     await scene.draw(server, KEY, KEY);
     await scene.expectNoRepeat({ forgotten });
     expect(forgotten).toBeGreaterThan(0);

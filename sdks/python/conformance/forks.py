@@ -20,12 +20,17 @@ def draw(name):
     report(name, [source.next() for source in (client.segment(key), client.snowflake()) for _ in range(150)])
 
 
+def wait_for(child):
+    if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+        sys.exit(f"a child ended with {code}")
+
+
 def spawn(name, depth):
     if child := os.fork():
         return child
     draw(name)
     if depth > 0:
-        os.waitpid(spawn(f"grand{name}", depth - 1), 0)
+        wait_for(spawn(f"grand{name}", depth - 1))
     os._exit(0)
 
 
@@ -45,7 +50,7 @@ def fork_while_leasing():
     draw("parent")
     finished.set()
     for child in children:
-        os.waitpid(child, 0)
+        wait_for(child)
 
 
 def fork_from_c():
