@@ -2,8 +2,18 @@ import type { Clock } from '../../core/clock.js';
 import { LeafmintError } from '../../core/errors.js';
 import { ReservationsLost } from '../ids/snowflake/worker-slots.js';
 import { holdBackOfFormat1, stampFormat } from './format-1.js';
-import { checkHazards, checkMembers, FORMAT, type Membership, membershipsOf, RECORD_REGISTER } from './membership.js';
+import {
+  checkHazards,
+  checkMembers,
+  FENCE_REGISTER,
+  FORMAT,
+  fenceOf,
+  type Membership,
+  membershipsOf,
+  RECORD_REGISTER,
+} from './membership.js';
 import { type FleetRecord, newestOf, refusal } from './record.js';
+import { readOne } from './registers.js';
 import type { Store, Stores } from './store.js';
 
 /** A server reserves for at most this long after it last saw that its stores are the fleet's. */
@@ -63,12 +73,15 @@ export class Fleet {
   }
 
   /**
-   * To be called after a reservation's writes. Whoever fences a store waits `TRUST_MS`, and so finds every write that
-   * passes here. With one store nothing else keeps a late write apart from its successor's, so there the record is read.
+   * To be called after a reservation's writes. The witness is read after them, or else the only store. So whoever has
+   * fenced it finds every write that passes here, even of a machine that was paused with its clocks.
    */
   async confirm(startedMs: number): Promise<void> {
-    await (this.stores[1] ? this.trust() : this.verify(false));
-    if (!this.stores[1] || this.clock.monotonicMs() - startedMs <= LONGEST_WRITE_MS) return;
+    const [, witness] = this.stores;
+    if (!witness) return void (await this.verify(false));
+    const [record, fence] = await Promise.all([this.trust(), readOne(witness.registers, FENCE_REGISTER)]);
+    if (fenceOf(fence?.value, record.stores[1]?.id)) await this.check();
+    if (this.clock.monotonicMs() - startedMs <= LONGEST_WRITE_MS) return;
     throw new LeafmintError('UNAVAILABLE', 'a reservation took too long, and was thrown away');
   }
 

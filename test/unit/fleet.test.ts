@@ -95,12 +95,13 @@ describe('a move', () => {
     expect(await draw(first, spares[0])).toBe(20n);
   });
 
-  test('of both stores is noticed by a server whose host slept through it', async () => {
+  test('of both stores is noticed by a server whose host was paused through it, clocks and all', async () => {
     const { rig, spares, draw, move } = await setUp();
     const sleeper = rig.segmentNode();
     await sleeper.take(10);
     sleeper.segments.close(new LeafmintError('UNAVAILABLE', 'its timers stand still'));
     vi.spyOn(sleeper.process, 'monotonicMs').mockReturnValue(sleeper.process.monotonicMs());
+    vi.spyOn(sleeper.process, 'wallMs').mockReturnValue(sleeper.process.wallMs());
     const [key] = await rig.counters.read(['order']);
     await move([rig.first, rig.witness], 0, spares[0]);
     await move([spares[0], rig.witness], 1, spares[1]);
