@@ -17,7 +17,7 @@ export function report(outcome: Outcome): string {
     counts(['Caller error', 'Calls'], outcome.errors),
     counts(['Servers logged', 'Lines'], outcome.logged),
     table(
-      ['Median RSS in MB', 'First third', 'Middle', 'Last'],
+      ['RSS in MB, 95th percentile', 'First third', 'Middle', 'Last'],
       Object.entries(outcome.rssMb).map(([name, thirds]) => [name, ...thirds]),
     ),
     `${show(ids)} IDs and ${totalOf(faults)} faults, up to ${outcome.mostFaultsAtOnce} at once, ` +
