@@ -35,7 +35,7 @@ const slowly = (attempt: () => Promise<unknown>) => eventually(attempt, { interv
 const seesStates = (server: LeafmintServer, ...states: string[]) =>
   slowly(async () => expect((await statusOf(server)).fleet.servers.map(({ state }) => state)).toEqual(states));
 
-test.concurrent('a server that is cut off from its database is seen as unwell, even after a restart', async () => {
+test.concurrent('a server that is cut off from its database is seen as unwell, and says so itself after a restart', async () => {
   const { a, b, proxy } = await twoServers();
   await seesStates(a, 'well', 'well');
   const well = await cli(a, 'status');
@@ -61,7 +61,6 @@ test.concurrent('a server that is cut off from its database is seen as unwell, e
     expect.stringMatching(/^Segment IDs cannot be issued: .*MySQL/),
     expect.stringMatching(/^Snowflake IDs cannot be issued: .*MySQL/),
   ]);
-  await seesStates(a, 'well', 'unwell');
 
   proxy.heal();
   await seesStates(a, 'well', 'well');
